@@ -1,0 +1,3 @@
+//! Belay's command line.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Plans, approves, confines, runs and undoes commands.

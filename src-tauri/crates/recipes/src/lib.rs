@@ -1,0 +1,1 @@
+//! Turns everyday requests into commands without a model.

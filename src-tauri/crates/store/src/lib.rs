@@ -1,0 +1,1 @@
+//! Belay's folders, settings, database and keychain.

@@ -1,0 +1,3 @@
+//! Belay's desktop app.
+
+fn main() {}

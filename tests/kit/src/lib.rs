@@ -1,0 +1,1 @@
+//! A scripted provider and real servers for Belay's tests.
