@@ -1,1 +1,32 @@
 //! Turns a shell command into its effects and a risk level, and redacts secrets.
+
+mod assessment;
+mod effect;
+mod engine;
+mod facts;
+mod policy;
+mod risk;
+mod view;
+mod visible;
+
+pub use assessment::{Assessment, Invocation, Reason, Span, StateChanges};
+pub use effect::{Effect, FileEffect, Measure, MeasuredPath};
+pub use engine::{Engine, RuleError};
+pub use facts::{
+    Facts, FileKind, FileQuery, FindFilter, GitHead, GitQuery, NoFacts, ProcessInfo, ProcessQuery,
+};
+pub use policy::{
+    AskMode, CommandLists, FileAccess, PROJECT_FILE, PathRefusal, Policy, PolicyError, Protected,
+};
+pub use risk::{Dialect, Risk, UnknownName};
+pub use view::ShellView;
+pub use visible::visible;
+
+/// The line of `text` that a TOML error points at.
+fn line_of(text: &str, error: &toml::de::Error) -> usize {
+    let before = error
+        .span()
+        .and_then(|span| text.get(..span.start))
+        .unwrap_or_default();
+    before.matches('\n').count() + 1
+}
