@@ -1,34 +1,13 @@
 //! The entry point: a command in, an [`Assessment`] out. It never fails and never runs anything.
 
+use crate::rules::{self, RuleError, RuleExample, Rules};
 use crate::{Assessment, Dialect, Facts, Policy, Risk, ShellView};
-
-/// A rule file that cannot be used.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{file}, line {line}: {message}")]
-pub struct RuleError {
-    pub(crate) file: String,
-    pub(crate) line: usize,
-    pub(crate) message: String,
-}
-
-impl RuleError {
-    /// A stable name for this error.
-    pub fn code(&self) -> &'static str {
-        "rule_file"
-    }
-
-    /// The way out.
-    pub fn hint(&self) -> Option<String> {
-        Some(format!(
-            "Mend or remove {}. docs/rules.md describes the format.",
-            self.file
-        ))
-    }
-}
 
 /// Assesses commands. Making one is free: a program's rules are parsed when a command first names it.
 #[derive(Clone, Debug, Default)]
-pub struct Engine {}
+pub struct Engine {
+    pub(crate) rules: Rules,
+}
 
 impl Engine {
     /// An engine with the built-in rules.
@@ -37,12 +16,19 @@ impl Engine {
     }
 
     /// Adds the programs of a user's rule file. `name` is used in errors.
-    pub fn with_rules(self, name: &str, _toml: &str) -> Result<Self, RuleError> {
-        Err(RuleError {
-            file: name.to_owned(),
-            line: 1,
-            message: "rules cannot be loaded".to_owned(),
-        })
+    pub fn with_rules(mut self, name: &str, toml: &str) -> Result<Self, RuleError> {
+        self.rules.add_file(name, toml)?;
+        Ok(self)
+    }
+
+    /// The names of the programs that have built-in rules, sorted.
+    pub fn builtin_programs() -> impl Iterator<Item = &'static str> {
+        rules::builtin_names()
+    }
+
+    /// Checks every rule, built-in or added, and returns their examples.
+    pub fn rule_examples(&self) -> Result<Vec<RuleExample>, RuleError> {
+        self.rules.examples()
     }
 
     /// Works out what `command` would do in the shell that `view` describes.

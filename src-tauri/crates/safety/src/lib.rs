@@ -1,17 +1,19 @@
 //! Turns a shell command into its effects and a risk level, and redacts secrets.
 
+mod arg;
 mod assessment;
 mod effect;
 mod engine;
 mod facts;
 mod policy;
 mod risk;
+mod rules;
 mod view;
 mod visible;
 
 pub use assessment::{Assessment, Invocation, Reason, Span, StateChanges};
 pub use effect::{Effect, FileEffect, Measure, MeasuredPath};
-pub use engine::{Engine, RuleError};
+pub use engine::Engine;
 pub use facts::{
     Facts, FileKind, FileQuery, FindFilter, GitHead, GitQuery, NoFacts, ProcessInfo, ProcessQuery,
 };
@@ -19,6 +21,7 @@ pub use policy::{
     AskMode, CommandLists, FileAccess, PROJECT_FILE, PathRefusal, Policy, PolicyError, Protected,
 };
 pub use risk::{Dialect, Risk, UnknownName};
+pub use rules::{RuleError, RuleExample};
 pub use view::ShellView;
 pub use visible::visible;
 
