@@ -1,0 +1,123 @@
+//! The two things that a front end supplies: eyes, and a way to ask the user.
+
+use crate::{Event, Proposal, Risk};
+
+/// Watches a session. Calls come in order, one at a time, on Belay's threads. A call may
+/// [`send`](crate::Session::send) an op, but must not wait for the session.
+pub trait Observer: Send + Sync {
+    /// The session changed.
+    fn event(&self, event: &Event);
+
+    /// A running command wrote to its terminal. Blocking here slows the command down, which is how
+    /// a terminal that is behind keeps memory flat.
+    fn output(&self, _run: i64, _bytes: &[u8]) {}
+}
+
+/// Asks the user, somewhere that text from a model cannot reach: a terminal prompt or a native
+/// dialog. It blocks until there is an answer.
+pub trait Confirmer: Send + Sync {
+    /// Puts one question.
+    fn confirm(&self, question: &Question) -> Answer;
+}
+
+impl<F: Fn(&Event) + Send + Sync> Observer for F {
+    fn event(&self, event: &Event) {
+        self(event);
+    }
+}
+
+impl<F: Fn(&Question) -> Answer + Send + Sync> Confirmer for F {
+    fn confirm(&self, question: &Question) -> Answer {
+        self(question)
+    }
+}
+
+/// A question, worded by Belay. Control and bidirectional characters in its own fields are already
+/// escaped; those in `proposal` are not.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Question {
+    /// What it is about.
+    pub topic: Topic,
+    /// The question itself, such as `Run this command?`.
+    pub title: String,
+    /// The whole command, diff or list of paths, for a monospace view.
+    pub subject: String,
+    /// Sentences to show with it.
+    pub details: Vec<String>,
+    /// How much is at stake.
+    pub risk: Risk,
+    /// The label of the choice that agrees, such as `Run` or `Undo`.
+    pub verb: &'static str,
+    /// When set, only [`Answer::Typed`] with this word agrees.
+    pub word: Option<String>,
+    /// The card, for [`Topic::Run`].
+    pub proposal: Option<Proposal>,
+}
+
+impl Question {
+    pub(crate) fn new(topic: Topic, title: &str, verb: &'static str) -> Self {
+        Self {
+            topic,
+            title: title.to_owned(),
+            subject: String::new(),
+            details: Vec::new(),
+            risk: Risk::Moderate,
+            verb,
+            word: None,
+            proposal: None,
+        }
+    }
+
+    pub(crate) fn about(mut self, subject: &str) -> Self {
+        self.subject = belay_safety::visible(subject);
+        self
+    }
+
+    pub(crate) fn detail(mut self, sentence: impl AsRef<str>) -> Self {
+        if !sentence.as_ref().is_empty() {
+            self.details.push(belay_safety::visible(sentence.as_ref()));
+        }
+        self
+    }
+
+    pub(crate) fn agreed(&self, confirmer: &dyn Confirmer) -> bool {
+        confirmer.confirm(self) == Answer::Yes
+    }
+}
+
+/// What a [`Question`] is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Topic {
+    /// Running a proposal.
+    Run,
+    /// Restoring what a run changed.
+    Undo,
+    /// Replacing files that were changed again after the run.
+    Overwrite,
+    /// Letting a running command make a change of which no undo copy can be made.
+    Held,
+    /// Dropping an undo copy, or erasing history.
+    Discard,
+    /// A setting that loosens the policy or changes where requests go.
+    Loosen,
+    /// The first request to a provider off this machine.
+    Cloud,
+}
+
+/// The user's answer to a [`Question`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// Go ahead.
+    Yes,
+    /// What the user typed when asked for the word. Belay compares it.
+    Typed(String),
+    /// Run it, and add its `always_allow` prefix to the allow list.
+    Always,
+    /// Assess this command instead, and ask again.
+    Edit(String),
+    /// Do nothing.
+    No,
+}

@@ -1,0 +1,20 @@
+//! The values that cross between the library and a front end. All are plain data, and the page's
+//! TypeScript types are generated from them.
+
+mod event;
+mod history;
+mod item;
+mod op;
+mod proposal;
+mod run;
+#[cfg(test)]
+mod typescript;
+
+pub use event::{Change, Ending, Event, Outcome, Phase, Snapshot, Status};
+pub use history::{Conversation, HistoryEntry, HistoryQuery};
+pub use item::{Body, Item, Origin, Suggestion, Usage};
+pub use op::Op;
+pub use proposal::{
+    ActionKind, EffectLine, Finding, Part, Proposal, ProposalState, TextRange, Undoable, Verdict,
+};
+pub use run::{ChangeKind, FileChange, Job, Preview, Run, RunStatus, UndoEntry};

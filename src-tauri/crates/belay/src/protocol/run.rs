@@ -1,0 +1,155 @@
+//! Runs, and what they changed.
+
+use serde::{Deserialize, Serialize};
+
+use super::Undoable;
+
+/// Something that was approved and started.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Run {
+    /// Its id in the history and the undo store.
+    pub id: i64,
+    /// What ran.
+    pub command: String,
+    /// Where.
+    pub cwd: String,
+    /// On which remote host.
+    pub host: Option<String>,
+    /// When, in milliseconds since 1970.
+    pub started: i64,
+    /// Whether it still runs, or how it ended.
+    pub status: RunStatus,
+    /// Its status, once it has one.
+    pub exit_code: Option<i32>,
+    /// How long it took.
+    pub duration_ms: Option<u64>,
+    /// Whether it waits at a prompt that does not echo, as for a password.
+    pub hidden_input: bool,
+    /// Once ended: its text, cut to `max_output_lines` and redacted.
+    pub output: String,
+    /// The first of the files that it changed, without diffs.
+    pub changes: Vec<FileChange>,
+    /// How many it changed in all.
+    pub changed: usize,
+    /// How much can be taken back.
+    pub undo: Undoable,
+    /// Why, as a sentence; empty when there is nothing to add.
+    pub undo_detail: String,
+    /// Whether all of it has been taken back.
+    pub undone: bool,
+    /// Space that its deletions do not free until the undo copy is dropped.
+    pub held_bytes: u64,
+    /// How many background jobs it left running.
+    pub jobs: usize,
+}
+
+/// Whether a run still runs, or how it ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RunStatus {
+    /// It has not ended.
+    Running,
+    /// It ended by itself, with an exit code.
+    Exited,
+    /// Belay ended it at the time limit.
+    TimedOut,
+    /// The user ended it.
+    Stopped,
+    /// Belay itself ended while it ran.
+    Interrupted,
+    /// The connection dropped, so the result is unknown.
+    Unknown,
+    /// It could not start.
+    Failed,
+}
+
+/// A change to one path.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct FileChange {
+    /// What happened to it.
+    pub kind: ChangeKind,
+    /// Its absolute path.
+    pub path: String,
+    /// For a rename, the earlier path.
+    pub from: Option<String>,
+    /// Whether it is a folder.
+    pub is_folder: bool,
+    /// The unified diff, for text of a modest size.
+    pub diff: Option<String>,
+}
+
+/// What happened to a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// It is new.
+    Created,
+    /// Its content changed.
+    Modified,
+    /// It is gone.
+    Deleted,
+    /// It moved.
+    Renamed,
+    /// Only its mode, times or attributes changed.
+    Metadata,
+}
+
+/// What a command would change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Preview {
+    /// Whether it was tried on a throwaway copy. If not, `predicted` is all there is.
+    pub tried: bool,
+    /// Why the preview is unavailable, or may differ from a real run.
+    pub caveats: Vec<String>,
+    /// The changes seen.
+    pub changes: Vec<FileChange>,
+    /// The effects that the assessment predicts.
+    pub predicted: Vec<String>,
+    /// The trial's status.
+    pub exit_code: Option<i32>,
+    /// What the trial printed.
+    pub output: String,
+}
+
+/// A run that the undo store holds.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct UndoEntry {
+    /// The run's id.
+    pub run: i64,
+    /// What ran.
+    pub command: String,
+    /// When, in milliseconds since 1970.
+    pub started: i64,
+    /// The space that its copy takes.
+    pub bytes: u64,
+    /// How much can be taken back.
+    pub undo: Undoable,
+    /// Whether it has been.
+    pub undone: bool,
+}
+
+/// A process that a command left running.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Job {
+    /// The run that started it; this also names the job.
+    pub run: i64,
+    /// That run's command.
+    pub command: String,
+    /// The processes that still live.
+    pub pids: Vec<u32>,
+}
+

@@ -1,0 +1,677 @@
+// Generated from the library's types by its tests. Do not edit.
+
+export type Risk = "safe" | "moderate" | "dangerous" | "blocked";
+
+export type BelayError = { 
+/**
+ * A stable name for the kind of fault.
+ */
+code: string, 
+/**
+ * The cause.
+ */
+message: string, 
+/**
+ * The way out, when there is one.
+ */
+hint: string | null, };
+
+export type Op = { "type": "ask", 
+/**
+ * The request.
+ */
+text: string, } | { "type": "exec", 
+/**
+ * The command.
+ */
+command: string, } | { "type": "why", 
+/**
+ * The run; the newest one when absent.
+ */
+run: number | null, } | { "type": "diagnose", 
+/**
+ * The command, when known.
+ */
+command: string | null, 
+/**
+ * Its status, when known.
+ */
+exit_code: number | null, 
+/**
+ * What it printed, when that was captured.
+ */
+output: string | null, } | { "type": "edit", 
+/**
+ * The proposal's item id.
+ */
+proposal: number, 
+/**
+ * The new command.
+ */
+command: string, } | { "type": "run", 
+/**
+ * The proposal's item id.
+ */
+proposal: number, 
+/**
+ * What the user typed, when the proposal names a word.
+ */
+typed: string | null, 
+/**
+ * Also add the proposal's `always_allow` prefix to the allow list.
+ */
+always: boolean, } | { "type": "reject", 
+/**
+ * The proposal's item id.
+ */
+proposal: number, } | { "type": "undo", 
+/**
+ * The run; the newest that can be undone when absent.
+ */
+run: number | null, 
+/**
+ * Only these paths; all of them when empty.
+ */
+paths: Array<string>, } | { "type": "set_folder", 
+/**
+ * Absolute, relative to the current folder, or starting with `~`.
+ */
+path: string, } | { "type": "stop" } | { "type": "cancel" };
+
+export type Snapshot = { 
+/**
+ * The number of the last event that this includes.
+ */
+sequence: number, 
+/**
+ * What the session is doing, and where.
+ */
+status: Status, 
+/**
+ * The transcript, oldest first.
+ */
+items: Array<Item>, };
+
+export type Status = { 
+/**
+ * The stored conversation, once there is one.
+ */
+conversation: number | null, 
+/**
+ * The step that the turn has reached.
+ */
+phase: Phase, 
+/**
+ * The working folder.
+ */
+cwd: string, 
+/**
+ * The home folder, for showing paths with `~`.
+ */
+home: string, 
+/**
+ * The remote hosts that commands go to; empty for this machine.
+ */
+hosts: Array<string>, 
+/**
+ * `bash`, `zsh` or `powershell`.
+ */
+shell: string, 
+/**
+ * Where commands come from, in words, once that is known.
+ */
+provider: string | null, 
+/**
+ * Things to keep in view, such as running as root.
+ */
+warnings: Array<string>, };
+
+export type Phase = "idle" | "thinking" | "deciding" | "running";
+
+export type Event = { 
+/**
+ * One more than the event before it.
+ */
+sequence: number, 
+/**
+ * What changed.
+ */
+change: Change, };
+
+export type Change = { "type": "item", 
+/**
+ * The whole item.
+ */
+item: Item, } | { "type": "delta", 
+/**
+ * The reply's item id.
+ */
+item: number, 
+/**
+ * To append to its text.
+ */
+text: string, 
+/**
+ * To append to its reasoning.
+ */
+reasoning: string, } | { "type": "status", 
+/**
+ * The whole status.
+ */
+status: Status, } | { "type": "run_ended", 
+/**
+ * The run's id.
+ */
+run: number, 
+/**
+ * How it ended.
+ */
+status: RunStatus, } | { "type": "turn_ended", 
+/**
+ * How it ended.
+ */
+outcome: Outcome, };
+
+export type Outcome = { 
+/**
+ * Why it ended.
+ */
+ending: Ending, 
+/**
+ * The status that the command line exits with.
+ */
+exit_status: number, 
+/**
+ * The fault, when it failed. The transcript shows it too.
+ */
+error: BelayError | null, };
+
+export type Ending = "done" | "nothing" | "rejected" | "blocked" | "not_interactive" | "cancelled" | "failed";
+
+export type Item = { 
+/**
+ * Unique in its conversation, and rising.
+ */
+id: number, 
+/**
+ * The content.
+ */
+body: Body, };
+
+export type Body = { "type": "request", 
+/**
+ * The words as typed.
+ */
+text: string, } | { "type": "reply", 
+/**
+ * The answer so far.
+ */
+text: string, 
+/**
+ * The model's reasoning, when the settings show it.
+ */
+reasoning: string, 
+/**
+ * Whether more is coming.
+ */
+streaming: boolean, 
+/**
+ * What the request cost, when the provider said.
+ */
+usage: Usage | null, } | { "type": "proposal" } & Proposal | { "type": "run" } & Run | { "type": "tool", 
+/**
+ * The tool's name.
+ */
+name: string, 
+/**
+ * What it did, in a few words.
+ */
+summary: string, 
+/**
+ * Whether it was refused or failed.
+ */
+failed: boolean, } | { "type": "notice", 
+/**
+ * The message.
+ */
+text: string, 
+/**
+ * Requests to try instead.
+ */
+suggestions: Array<Suggestion>, } | { "type": "error", 
+/**
+ * Its cause and the way out.
+ */
+error: BelayError, };
+
+export type Usage = { 
+/**
+ * Tokens sent, cached ones included.
+ */
+input: number, 
+/**
+ * Tokens read from the provider's cache.
+ */
+cached: number, 
+/**
+ * Tokens generated.
+ */
+output: number, };
+
+export type Suggestion = { 
+/**
+ * [`Origin::Recipe`], or [`Origin::Typed`] for a past command.
+ */
+origin: Origin, 
+/**
+ * What to show.
+ */
+title: string, 
+/**
+ * What to send as [`Op::Ask`](crate::Op::Ask) to take it.
+ */
+request: string, 
+/**
+ * The command that it stands for.
+ */
+command: string, };
+
+export type Origin = "recipe" | "model" | "typed" | "belay";
+
+export type Proposal = { 
+/**
+ * What kind of thing it is. Only a command can be edited.
+ */
+action: ActionKind, 
+/**
+ * The command; for other actions, the file, address or tool call.
+ */
+command: string, 
+/**
+ * What its author says that it does.
+ */
+explanation: string, 
+/**
+ * Who wrote it.
+ */
+origin: Origin, 
+/**
+ * The provider's name: `builtin` for a recipe, empty when typed.
+ */
+provider: string, 
+/**
+ * Whether it still waits.
+ */
+state: ProposalState, 
+/**
+ * What it will really do.
+ */
+verdict: Verdict, };
+
+export type ActionKind = "command" | "write_file" | "visit" | "tool";
+
+export type ProposalState = "waiting" | "offered" | "approved" | "allowed" | "rejected" | "blocked" | "replaced";
+
+export type Verdict = { 
+/**
+ * The higher of the engine's and the model's.
+ */
+risk: Risk, 
+/**
+ * Whether the command could be parsed.
+ */
+understood: boolean, 
+/**
+ * Why it has that risk.
+ */
+reasons: Array<Finding>, 
+/**
+ * What it touches, measured where that is possible.
+ */
+effects: Array<EffectLine>, 
+/**
+ * Where it will run.
+ */
+cwd: string, 
+/**
+ * The remote hosts that it will run on, as `user@host`.
+ */
+hosts: Array<string>, 
+/**
+ * The confinement in force, in a few words.
+ */
+confinement: string, 
+/**
+ * The same as a sentence.
+ */
+confinement_detail: string, 
+/**
+ * Whether it can be taken back.
+ */
+undo: Undoable, 
+/**
+ * Why, as a sentence.
+ */
+undo_detail: string, 
+/**
+ * The word that must be typed before it runs.
+ */
+word: string | null, 
+/**
+ * The prefix that "always allow" would add, when it is on offer.
+ */
+always_allow: string | null, 
+/**
+ * A safer spelling of the command.
+ */
+rewrite: string | null, 
+/**
+ * For a file change, the unified diff.
+ */
+diff: string | null, };
+
+export type Finding = { 
+/**
+ * The reason.
+ */
+text: string, 
+/**
+ * The risk that it alone would give.
+ */
+risk: Risk, 
+/**
+ * The part of the command that it is about.
+ */
+span: TextRange | null, };
+
+export type TextRange = { 
+/**
+ * The first unit.
+ */
+start: number, 
+/**
+ * One past the last.
+ */
+end: number, };
+
+export type EffectLine = { 
+/**
+ * The effect's `kind` in an assessment: `read`, `write`, `delete`, `network`…
+ */
+kind: string, 
+/**
+ * The sentence.
+ */
+text: string, 
+/**
+ * Some of the paths that it covers.
+ */
+paths: Array<string>, };
+
+export type Undoable = "unneeded" | "complete" | "partial" | "impossible";
+
+export type Part = { 
+/**
+ * The part as written.
+ */
+text: string, 
+/**
+ * Where it stands.
+ */
+span: TextRange, 
+/**
+ * What it does.
+ */
+meaning: string, 
+/**
+ * 0 for a program or operator; more for its arguments and inner commands.
+ */
+depth: number, };
+
+export type Run = { 
+/**
+ * Its id in the history and the undo store.
+ */
+id: number, 
+/**
+ * What ran.
+ */
+command: string, 
+/**
+ * Where.
+ */
+cwd: string, 
+/**
+ * On which remote host.
+ */
+host: string | null, 
+/**
+ * When, in milliseconds since 1970.
+ */
+started: number, 
+/**
+ * Whether it still runs, or how it ended.
+ */
+status: RunStatus, 
+/**
+ * Its status, once it has one.
+ */
+exit_code: number | null, 
+/**
+ * How long it took.
+ */
+duration_ms: number | null, 
+/**
+ * Whether it waits at a prompt that does not echo, as for a password.
+ */
+hidden_input: boolean, 
+/**
+ * Once ended: its text, cut to `max_output_lines` and redacted.
+ */
+output: string, 
+/**
+ * The first of the files that it changed, without diffs.
+ */
+changes: Array<FileChange>, 
+/**
+ * How many it changed in all.
+ */
+changed: number, 
+/**
+ * How much can be taken back.
+ */
+undo: Undoable, 
+/**
+ * Why, as a sentence; empty when there is nothing to add.
+ */
+undo_detail: string, 
+/**
+ * Whether all of it has been taken back.
+ */
+undone: boolean, 
+/**
+ * Space that its deletions do not free until the undo copy is dropped.
+ */
+held_bytes: number, 
+/**
+ * How many background jobs it left running.
+ */
+jobs: number, };
+
+export type RunStatus = "running" | "exited" | "timed_out" | "stopped" | "interrupted" | "unknown" | "failed";
+
+export type FileChange = { 
+/**
+ * What happened to it.
+ */
+kind: ChangeKind, 
+/**
+ * Its absolute path.
+ */
+path: string, 
+/**
+ * For a rename, the earlier path.
+ */
+from: string | null, 
+/**
+ * Whether it is a folder.
+ */
+is_folder: boolean, 
+/**
+ * The unified diff, for text of a modest size.
+ */
+diff: string | null, };
+
+export type ChangeKind = "created" | "modified" | "deleted" | "renamed" | "metadata";
+
+export type Preview = { 
+/**
+ * Whether it was tried on a throwaway copy. If not, `predicted` is all there is.
+ */
+tried: boolean, 
+/**
+ * Why the preview is unavailable, or may differ from a real run.
+ */
+caveats: Array<string>, 
+/**
+ * The changes seen.
+ */
+changes: Array<FileChange>, 
+/**
+ * The effects that the assessment predicts.
+ */
+predicted: Array<string>, 
+/**
+ * The trial's status.
+ */
+exit_code: number | null, 
+/**
+ * What the trial printed.
+ */
+output: string, };
+
+export type UndoEntry = { 
+/**
+ * The run's id.
+ */
+run: number, 
+/**
+ * What ran.
+ */
+command: string, 
+/**
+ * When, in milliseconds since 1970.
+ */
+started: number, 
+/**
+ * The space that its copy takes.
+ */
+bytes: number, 
+/**
+ * How much can be taken back.
+ */
+undo: Undoable, 
+/**
+ * Whether it has been.
+ */
+undone: boolean, };
+
+export type Job = { 
+/**
+ * The run that started it; this also names the job.
+ */
+run: number, 
+/**
+ * That run's command.
+ */
+command: string, 
+/**
+ * The processes that still live.
+ */
+pids: Array<number>, };
+
+export type HistoryEntry = { 
+/**
+ * The run's id.
+ */
+id: number, 
+/**
+ * When, in RFC 3339.
+ */
+time: string, 
+/**
+ * The words that led to it.
+ */
+request: string | null, 
+/**
+ * The command, when there was one.
+ */
+command: string | null, 
+/**
+ * The working folder.
+ */
+cwd: string, 
+/**
+ * The command's risk.
+ */
+risk: Risk | null, 
+/**
+ * Its status, when it ran.
+ */
+exit_code: number | null, 
+/**
+ * A [`RunStatus`](super::RunStatus), or why it never ran, such as `rejected` or `blocked`.
+ */
+status: string, 
+/**
+ * How long it took.
+ */
+duration_ms: number | null, 
+/**
+ * The remote host.
+ */
+host: string | null, 
+/**
+ * Where the command came from.
+ */
+provider: string | null, 
+/**
+ * The conversation that it belongs to.
+ */
+conversation: number | null, };
+
+export type HistoryQuery = { 
+/**
+ * Words to look for.
+ */
+text: string, 
+/**
+ * Only this risk.
+ */
+risk: Risk | null, 
+/**
+ * Only runs that failed.
+ */
+failed: boolean, 
+/**
+ * Only entries older than this id, for paging.
+ */
+before: number | null, 
+/**
+ * At most this many.
+ */
+limit: number | null, };
+
+export type Conversation = { 
+/**
+ * Its id.
+ */
+id: number, 
+/**
+ * Its first request, unless it was renamed.
+ */
+title: string, 
+/**
+ * When it last changed, in milliseconds since 1970.
+ */
+updated: number, };
