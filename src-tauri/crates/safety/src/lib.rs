@@ -4,8 +4,10 @@ mod arg;
 mod assessment;
 mod effect;
 mod engine;
+mod explain;
 mod facts;
 mod policy;
+mod redact;
 mod risk;
 mod rules;
 mod view;
@@ -14,12 +16,14 @@ mod visible;
 pub use assessment::{Assessment, Invocation, Reason, Span, StateChanges};
 pub use effect::{Effect, FileEffect, Measure, MeasuredPath};
 pub use engine::Engine;
+pub use explain::{Part, PartKind};
 pub use facts::{
     Facts, FileKind, FileQuery, FindFilter, GitHead, GitQuery, NoFacts, ProcessInfo, ProcessQuery,
 };
 pub use policy::{
     AskMode, CommandLists, FileAccess, PROJECT_FILE, PathRefusal, Policy, PolicyError, Protected,
 };
+pub use redact::{REDACTION_MARK, RedactStream, Redacted, Redactor, is_secret_name};
 pub use risk::{Dialect, Risk, UnknownName};
 pub use rules::{RuleError, RuleExample};
 pub use view::ShellView;

@@ -1,5 +1,6 @@
 //! The engine through its public interface. Every command here is only text for the classifier,
 //! except in `differential`, which runs generated commands against recording stand-ins.
 
+mod redaction;
 mod rule_examples;
 mod scene;
