@@ -22,8 +22,9 @@ pub struct Environment {
 impl Environment {
     /// The process's variables, over those of `env_file`, over the `.env` beside the config.
     pub fn load(folders: &Folders, env_file: Option<&Path>) -> Result<Self, ConfigError> {
-        let process = std::env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let process = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
         Self::from_variables(process).with_files(folders, env_file)
     }
 
@@ -33,9 +34,19 @@ impl Environment {
     ) -> Self {
         let process = variables.into_iter().map(|(name, value)| {
             let name: String = name.into();
-            (if cfg!(windows) { name.to_ascii_uppercase() } else { name }, value.into())
+            (
+                if cfg!(windows) {
+                    name.to_ascii_uppercase()
+                } else {
+                    name
+                },
+                value.into(),
+            )
         });
-        Self { process: process.collect(), files: Variables::new() }
+        Self {
+            process: process.collect(),
+            files: Variables::new(),
+        }
     }
 
     /// Adds the `.env` beside the config, if there is one, and `env_file`, which must exist.
@@ -68,7 +79,9 @@ impl Environment {
     pub fn first<'n>(&self, names: &[&'n str]) -> Option<(&'n str, &str)> {
         [&self.process, &self.files].into_iter().find_map(|layer| {
             names.iter().find_map(|&name| {
-                let value = layer.get(name).or_else(|| layer.get(&name.to_ascii_uppercase()))?;
+                let value = layer
+                    .get(name)
+                    .or_else(|| layer.get(&name.to_ascii_uppercase()))?;
                 Some((name, value.trim())).filter(|(_, value)| !value.is_empty())
             })
         })
@@ -103,7 +116,9 @@ impl Environment {
         let mut expanded = String::new();
         let mut rest = text;
         while let Some((before, after)) = rest.split_once("${") {
-            let Some((name, after)) = after.split_once('}') else { break };
+            let Some((name, after)) = after.split_once('}') else {
+                break;
+            };
             let (name, fallback) = name.split_once(":-").unwrap_or((name, ""));
             expanded.push_str(before);
             expanded.push_str(self.get(name).unwrap_or(fallback));
@@ -120,8 +135,9 @@ impl Environment {
                 continue;
             }
             let mut following = lines.by_ref().map(|(line, _)| line);
-            let (name, value) =
-                self.assignment(line, &mut following).map_err(|fault| fault.at(file, number))?;
+            let (name, value) = self
+                .assignment(line, &mut following)
+                .map_err(|fault| fault.at(file, number))?;
             self.files.insert(name, value);
         }
         Ok(())
@@ -133,7 +149,12 @@ impl Environment {
         line: &str,
         following: &mut dyn Iterator<Item = &str>,
     ) -> Result<(String, String), Fault> {
-        let malformed = || Fault::new("this is not NAME=value", "Write NAME=value, or start the line with #.");
+        let malformed = || {
+            Fault::new(
+                "this is not NAME=value",
+                "Write NAME=value, or start the line with #.",
+            )
+        };
         let (left, right) = line.split_once('=').ok_or_else(malformed)?;
         let left = left.to_ascii_uppercase();
         let name = match left.split_whitespace().collect::<Vec<_>>()[..] {
@@ -144,8 +165,15 @@ impl Environment {
             return Err(malformed());
         }
 
-        let Some(open) = right.trim_start().chars().next().filter(|&c| closer(c).is_some()) else {
-            let comment = right.match_indices('#').find(|(at, _)| right[..*at].ends_with(char::is_whitespace));
+        let Some(open) = right
+            .trim_start()
+            .chars()
+            .next()
+            .filter(|&c| closer(c).is_some())
+        else {
+            let comment = right
+                .match_indices('#')
+                .find(|(at, _)| right[..*at].ends_with(char::is_whitespace));
             let bare = comment.map_or(right, |(at, _)| &right[..at]);
             return Ok((name, self.expand(bare.trim())));
         };
@@ -155,11 +183,19 @@ impl Environment {
             if let Some(end) = closing_quote(&quoted, close) {
                 break end;
             }
-            let unclosed = || Fault::new(format!("the quote around {name} is never closed"), "Add the closing quote.");
+            let unclosed = || {
+                Fault::new(
+                    format!("the quote around {name} is never closed"),
+                    "Add the closing quote.",
+                )
+            };
             quoted.push('\n');
             quoted.push_str(following.next().ok_or_else(unclosed)?);
         };
-        let after = quoted[end + close.len_utf8()..].trim().trim_start_matches(';').trim_start();
+        let after = quoted[end + close.len_utf8()..]
+            .trim()
+            .trim_start_matches(';')
+            .trim_start();
         if !after.is_empty() && !after.starts_with('#') {
             return Err(Fault::new(
                 format!("text follows the closing quote of {name}"),
@@ -211,5 +247,8 @@ pub(crate) fn is_variable_name(name: &str) -> bool {
 pub(crate) fn names_a_secret(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let last = name.rsplit(['_', '-']).next().unwrap_or(&name);
-    matches!(last, "key" | "apikey" | "token" | "secret" | "password" | "passwd" | "pat" | "authorization")
+    matches!(
+        last,
+        "key" | "apikey" | "token" | "secret" | "password" | "passwd" | "pat" | "authorization"
+    )
 }

@@ -91,12 +91,20 @@ pub(crate) struct Fault {
 
 impl Fault {
     pub(crate) fn new(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { problem: problem.into(), remedy: remedy.into() }
+        Self {
+            problem: problem.into(),
+            remedy: remedy.into(),
+        }
     }
 
     pub(crate) fn at(self, file: impl Into<PathBuf>, line: usize) -> ConfigError {
         let Self { problem, remedy } = self;
-        ConfigError::Line { file: file.into(), line, problem, remedy }
+        ConfigError::Line {
+            file: file.into(),
+            line,
+            problem,
+            remedy,
+        }
     }
 }
 

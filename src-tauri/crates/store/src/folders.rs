@@ -18,13 +18,24 @@ impl Folders {
         if let Some(home) = std::env::var_os("BELAY_HOME").filter(|home| !home.is_empty()) {
             return Ok(Self::under(expand_home(Path::new(&home))));
         }
-        let ours = |base: Option<PathBuf>| base.map(|base| base.join("belay")).ok_or(ConfigError::NoHome);
+        let ours = |base: Option<PathBuf>| {
+            base.map(|base| base.join("belay"))
+                .ok_or(ConfigError::NoHome)
+        };
         let (config, data) = (ours(dirs::config_dir())?, ours(dirs::data_local_dir())?);
         let cache = ours(dirs::cache_dir())?;
         // macOS has one folder for config and data, and Windows one for data and cache.
         Ok(Self {
-            cache: if cache == data { cache.join("cache") } else { cache },
-            data: if data == config { data.join("data") } else { data },
+            cache: if cache == data {
+                cache.join("cache")
+            } else {
+                cache
+            },
+            data: if data == config {
+                data.join("data")
+            } else {
+                data
+            },
             config,
         })
     }
@@ -33,7 +44,11 @@ impl Folders {
     pub fn under(home: impl AsRef<Path>) -> Self {
         let home = home.as_ref();
         let home = std::path::absolute(home).unwrap_or_else(|_| home.to_owned());
-        Self { data: home.join("data"), cache: home.join("cache"), config: home }
+        Self {
+            data: home.join("data"),
+            cache: home.join("cache"),
+            config: home,
+        }
     }
 
     /// The folder of the files that the user edits.

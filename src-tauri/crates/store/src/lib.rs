@@ -13,8 +13,7 @@ mod private;
 mod text;
 
 pub use config::{
-    Ai, Config, Edit, History, McpServer, Overrides, Provider, Run, Safety,
-    Theme, Ui, Undo,
+    Ai, Config, Edit, History, McpServer, Overrides, Provider, Run, Safety, Theme, Ui, Undo,
 };
 pub use database::{
     Conversation, Database, DatabaseError, DatabaseHealth, NewRun, RequestRecord, RunEnd, RunQuery,

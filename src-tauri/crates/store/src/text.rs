@@ -23,7 +23,12 @@ pub(crate) fn read(file: &Path) -> Result<Option<Text>, ConfigError> {
         Err(error) if matches!(error.kind(), NotFound | NotADirectory) && !file.is_symlink() => {
             return Ok(None);
         }
-        Err(cause) => return Err(ConfigError::Unreadable { file: file.to_owned(), cause }),
+        Err(cause) => {
+            return Err(ConfigError::Unreadable {
+                file: file.to_owned(),
+                cause,
+            });
+        }
     };
     let decoded = decode(&bytes);
     let content = decoded
@@ -34,11 +39,15 @@ pub(crate) fn read(file: &Path) -> Result<Option<Text>, ConfigError> {
     // Another encoding's letters do no harm in a comment. In a path they would name another file.
     let garbled = |line: &str| line.contains('\u{fffd}') && !line.trim_start().starts_with('#');
     match content.lines().position(garbled) {
-        Some(index) => {
-            Err(Fault::new("the text is not UTF-8 or UTF-16", "Save the file as UTF-8.")
-                .at(file, index + 1))
-        }
-        None => Ok(Some(Text { had_crlf: decoded.contains("\r\n"), content })),
+        Some(index) => Err(Fault::new(
+            "the text is not UTF-8 or UTF-16",
+            "Save the file as UTF-8.",
+        )
+        .at(file, index + 1)),
+        None => Ok(Some(Text {
+            had_crlf: decoded.contains("\r\n"),
+            content,
+        })),
     }
 }
 
@@ -54,5 +63,9 @@ fn decode(bytes: &[u8]) -> String {
 
 /// The line, counted from 1, that holds a byte.
 pub(crate) fn line_of(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+    text.bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
+        + 1
 }

@@ -26,7 +26,10 @@ pub struct Edit {
 impl Config {
     /// Prepares changes by dotted key, such as `("safety.ask", "risky")`. `null` removes a key or
     /// a table, and an object sets each of its keys.
-    pub fn edit<K: AsRef<str>>(folders: &Folders, changes: &[(K, Value)]) -> Result<Edit, ConfigError> {
+    pub fn edit<K: AsRef<str>>(
+        folders: &Folders,
+        changes: &[(K, Value)],
+    ) -> Result<Edit, ConfigError> {
         let file = folders.config_file();
         let original = text::read(&file)?;
         let content = original.as_ref().map_or(DEFAULT_FILE, |text| &text.content);
@@ -36,15 +39,25 @@ impl Config {
             .map_err(|_| Fault::new("this is not valid TOML", "Mend the file.").at(&file, 1))?;
         for (key, value) in changes {
             let key = key.as_ref();
-            let not_a_setting =
-                || Fault::new(format!("`{key}` is not a setting"), "Write it like `safety.ask`.");
+            let not_a_setting = || {
+                Fault::new(
+                    format!("`{key}` is not a setting"),
+                    "Write it like `safety.ask`.",
+                )
+            };
             let path = Key::parse(key).map_err(|_| not_a_setting())?;
             let path: Vec<&str> = path.iter().map(Key::get).collect();
             set(document.as_table_mut(), &path, value).ok_or_else(not_a_setting)?;
         }
         let content = document.to_string();
         let new = parse::config(&content).map_err(|(fault, _)| fault)?;
-        Ok(Edit { file, original, content, old, new })
+        Ok(Edit {
+            file,
+            original,
+            content,
+            old,
+            new,
+        })
     }
 }
 
@@ -61,9 +74,18 @@ impl Edit {
 
     /// Replaces the file in one step, as UTF-8, and returns its settings.
     pub fn save(self) -> Result<Config, ConfigError> {
-        let Self { file, original, mut content, new, .. } = self;
+        let Self {
+            file,
+            original,
+            mut content,
+            new,
+            ..
+        } = self;
         let current = text::read(&file)?;
-        let first_use = original.is_none() && current.as_ref().is_some_and(|text| text.content == DEFAULT_FILE);
+        let first_use = original.is_none()
+            && current
+                .as_ref()
+                .is_some_and(|text| text.content == DEFAULT_FILE);
         if current != original && !first_use {
             return Err(ConfigError::Changed { file });
         }
@@ -80,8 +102,14 @@ impl Edit {
 /// `None` when the path runs through a plain value.
 fn set(table: &mut dyn TableLike, path: &[&str], value: &Value) -> Option<()> {
     let (&first, rest) = path.split_first()?;
-    let respelt = table.iter().map(|(key, _)| key).find(|key| letters(key) == letters(first));
-    let key = respelt.filter(|_| !table.contains_key(first)).unwrap_or(first).to_owned();
+    let respelt = table
+        .iter()
+        .map(|(key, _)| key)
+        .find(|key| letters(key) == letters(first));
+    let key = respelt
+        .filter(|_| !table.contains_key(first))
+        .unwrap_or(first)
+        .to_owned();
     if value.is_null() && (rest.is_empty() || !table.contains_key(&key)) {
         table.remove(&key);
         return Some(());
@@ -104,7 +132,9 @@ fn set(table: &mut dyn TableLike, path: &[&str], value: &Value) -> Option<()> {
     }
     let inner = table.get_mut(&key)?.as_table_like_mut()?;
     match value.as_object().filter(|_| rest.is_empty()) {
-        Some(fields) => fields.iter().try_for_each(|(key, value)| set(inner, &[key], value)),
+        Some(fields) => fields
+            .iter()
+            .try_for_each(|(key, value)| set(inner, &[key], value)),
         None => set(inner, rest, value),
     }
 }
@@ -112,7 +142,10 @@ fn set(table: &mut dyn TableLike, path: &[&str], value: &Value) -> Option<()> {
 fn toml_value(value: &Value) -> Option<toml_edit::Value> {
     match value {
         Value::Bool(switch) => Some((*switch).into()),
-        Value::Number(number) => number.as_i64().map(Into::into).or(number.as_f64().map(Into::into)),
+        Value::Number(number) => number
+            .as_i64()
+            .map(Into::into)
+            .or(number.as_f64().map(Into::into)),
         Value::String(text) => Some(text.into()),
         Value::Array(items) => items.iter().map(toml_value).collect(),
         Value::Null | Value::Object(_) => None,

@@ -21,10 +21,15 @@ impl Config {
         }
         let (before, kept) = (old.history.max_entries, new.history.max_entries);
         if kept != 0 && (before == 0 || kept < before) {
-            found.add(format!("History older than the last {kept} runs will be deleted."));
+            found.add(format!(
+                "History older than the last {kept} runs will be deleted."
+            ));
         }
         let none = Provider::default();
-        let removed = old.providers.keys().filter(|name| !new.providers.contains_key(*name));
+        let removed = old
+            .providers
+            .keys()
+            .filter(|name| !new.providers.contains_key(*name));
         for name in new.providers.keys().chain(removed) {
             let [old, new] = [old, new].map(|config| config.providers.get(name).unwrap_or(&none));
             found.provider(name, old, new);
@@ -71,7 +76,9 @@ impl Findings {
             self.add("Dangerous commands will no longer need a typed word.");
         }
         if old.confirm_word != *confirm_word {
-            self.add(format!("The word that approves a dangerous command will be \"{confirm_word}\"."));
+            self.add(format!(
+                "The word that approves a dangerous command will be \"{confirm_word}\"."
+            ));
         }
         if old.block_dangerous && !block_dangerous {
             self.add("Dangerous commands will no longer be blocked.");
@@ -113,7 +120,9 @@ impl Findings {
             self.add(format!("`{prefix}` will no longer be blocked in {shell}."));
         }
         if !old.only.is_empty() && only.is_empty() {
-            self.add(format!("Commands in {shell} will no longer be limited to a list."));
+            self.add(format!(
+                "Commands in {shell} will no longer be limited to a list."
+            ));
         }
         for prefix in missing(only, &old.only).filter(|_| !old.only.is_empty()) {
             self.add(format!("`{prefix}` will be permitted in {shell}."));
@@ -121,47 +130,89 @@ impl Findings {
     }
 
     fn undo(&mut self, old: &Undo, new: &Undo) {
-        let Undo { enabled, max_size_mb, max_age_days } = *new;
+        let Undo {
+            enabled,
+            max_size_mb,
+            max_age_days,
+        } = *new;
         if old.enabled && !enabled {
             self.add("File changes will no longer be saved for undo.");
         }
         if max_size_mb < old.max_size_mb {
-            self.add(format!("Undo copies beyond {max_size_mb} MB will be deleted."));
+            self.add(format!(
+                "Undo copies beyond {max_size_mb} MB will be deleted."
+            ));
         }
         if max_age_days < old.max_age_days {
-            self.add(format!("Undo copies older than {max_age_days} days will be deleted."));
+            self.add(format!(
+                "Undo copies older than {max_age_days} days will be deleted."
+            ));
         }
     }
 
     fn provider(&mut self, name: &str, old: &Provider, new: &Provider) {
-        let Provider { kind, base_url, key_variable, model: _, deployment: _, api_version: _, wire: _ } = new;
+        let Provider {
+            kind,
+            base_url,
+            key_variable,
+            model: _,
+            deployment: _,
+            api_version: _,
+            wire: _,
+        } = new;
         if old.base_url != *base_url || old.kind != *kind {
             let usual = format!("the usual address of {}", or(kind, name));
-            self.add(format!("Requests to {name}, with its key, will go to {}.", or(base_url, &usual)));
+            self.add(format!(
+                "Requests to {name}, with its key, will go to {}.",
+                or(base_url, &usual)
+            ));
         }
         if old.key_variable != *key_variable && !key_variable.is_empty() {
-            self.add(format!("The value of {key_variable} will be sent to {name} as its key."));
+            self.add(format!(
+                "The value of {key_variable} will be sent to {name} as its key."
+            ));
         }
     }
 
     fn server(&mut self, name: &str, old: Option<&McpServer>, new: &McpServer) {
-        let McpServer { command, args, env, url, headers, allow, timeout: _ } = new;
+        let McpServer {
+            command,
+            args,
+            env,
+            url,
+            headers,
+            allow,
+            timeout: _,
+        } = new;
         let same = |old: &McpServer| {
-            (&old.command, &old.args, &old.env, &old.url, &old.headers) == (command, args, env, url, headers)
+            (&old.command, &old.args, &old.env, &old.url, &old.headers)
+                == (command, args, env, url, headers)
         };
         if !old.is_some_and(same) {
-            let given: Vec<String> =
-                env.iter().chain(headers).map(|(name, value)| format!("{name}={value}")).collect();
-            let with = if given.is_empty() { String::new() } else { format!(", with {}", given.join(", ")) };
+            let given: Vec<String> = env
+                .iter()
+                .chain(headers)
+                .map(|(name, value)| format!("{name}={value}"))
+                .collect();
+            let with = if given.is_empty() {
+                String::new()
+            } else {
+                format!(", with {}", given.join(", "))
+            };
             self.add(if url.is_empty() {
                 let line = format!("{command} {}", args.join(" "));
-                format!("The MCP server {name} will start `{}`{with}.", line.trim_end())
+                format!(
+                    "The MCP server {name} will start `{}`{with}.",
+                    line.trim_end()
+                )
             } else {
                 format!("The MCP server {name} will connect to {url}{with}.")
             });
         }
         for tool in missing(allow, old.map_or(&[], |old| &old.allow)) {
-            self.add(format!("The tool {tool} of {name} will be called without asking."));
+            self.add(format!(
+                "The tool {tool} of {name} will be called without asking."
+            ));
         }
     }
 }

@@ -50,7 +50,9 @@ impl Config {
         let file = folders.config_file();
         match text::read(&file)? {
             Some(text) if text.content == DEFAULT_FILE => Ok(Self::default()),
-            Some(text) => parse::config(&text.content).map_err(|(fault, line)| fault.at(file, line)),
+            Some(text) => {
+                parse::config(&text.content).map_err(|(fault, line)| fault.at(file, line))
+            }
             None => {
                 if let Err(error) = private::create_whole(&file, DEFAULT_FILE.as_bytes()) {
                     tracing::warn!(%error, file = %file.display(), "no default config was written");

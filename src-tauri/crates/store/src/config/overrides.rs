@@ -25,7 +25,11 @@ pub struct Overrides {
 
 impl Config {
     /// Lays the environment over these settings, and the flags over both.
-    pub fn apply(&mut self, environment: &Environment, flags: &Overrides) -> Result<(), ConfigError> {
+    pub fn apply(
+        &mut self,
+        environment: &Environment,
+        flags: &Overrides,
+    ) -> Result<(), ConfigError> {
         let variable = |names: &[&str]| environment.first(names).map(|(_, value)| value);
         self.choose(
             variable(&["BELAY_PROVIDER", "LLM_PROVIDER"]),
@@ -36,7 +40,8 @@ impl Config {
 
         let checked = |name: &str, kind| {
             let text = environment.get(name);
-            text.map(|text| value::check(name, kind, &Value::from(text))).transpose()
+            text.map(|text| value::check(name, kind, &Value::from(text)))
+                .transpose()
         };
         if let Some(temperature) = checked("MODEL_TEMPERATURE", Kind::Temperature)? {
             self.ai.temperature = temperature.as_f64();
@@ -44,7 +49,11 @@ impl Config {
         if let Some(tokens) = checked("MODEL_MAX_TOKENS", schema::POSITIVE)? {
             self.ai.max_tokens = tokens.as_u64().and_then(|tokens| tokens.try_into().ok());
         }
-        if let Some(root) = flags.root.as_deref().or(variable(&["SHELL_ROOT_DIR"]).map(Path::new)) {
+        if let Some(root) = flags
+            .root
+            .as_deref()
+            .or(variable(&["SHELL_ROOT_DIR"]).map(Path::new))
+        {
             self.safety.root = full_path(root)?;
         }
         if let Some(timeout) = flags.timeout {
@@ -57,12 +66,20 @@ impl Config {
     /// of the provider's own, such as `OPENAI_MODEL`), else `[ai]`, else `[providers.NAME]`.
     pub fn model_for(&self, provider: &str, own_variable: Option<&str>) -> Option<String> {
         let general = Some(self.ai.model.as_str());
-        let own = self.providers.get(provider).map(|provider| provider.model.as_str());
-        [general.filter(|_| self.ai.model_is_override), own_variable, general, own]
-            .into_iter()
-            .flatten()
-            .find(|model| !model.is_empty())
-            .map(str::to_owned)
+        let own = self
+            .providers
+            .get(provider)
+            .map(|provider| provider.model.as_str());
+        [
+            general.filter(|_| self.ai.model_is_override),
+            own_variable,
+            general,
+            own,
+        ]
+        .into_iter()
+        .flatten()
+        .find(|model| !model.is_empty())
+        .map(str::to_owned)
     }
 
     fn choose(&mut self, provider: Option<&str>, model: Option<&str>) {
@@ -83,10 +100,11 @@ impl Config {
 
 fn full_path(root: &Path) -> Result<String, Fault> {
     let full = std::path::absolute(expand_home(root)).ok();
-    full.and_then(|path| path.into_os_string().into_string().ok()).ok_or_else(|| {
-        Fault::new(
-            format!("the root folder {} can't be used", root.display()),
-            "Give the full path of a folder whose name is UTF-8.",
-        )
-    })
+    full.and_then(|path| path.into_os_string().into_string().ok())
+        .ok_or_else(|| {
+            Fault::new(
+                format!("the root folder {} can't be used", root.display()),
+                "Give the full path of a folder whose name is UTF-8.",
+            )
+        })
 }

@@ -15,8 +15,12 @@ type Located = (Fault, usize);
 pub(super) fn config(text: &str) -> Result<Config, Located> {
     let document = Document::parse(text).map_err(|error| syntax(text, &error))?;
     let checked = Checker { text }.table("", schema::TOP, document.as_table())?;
-    let mut config: Config = serde_json::from_value(checked)
-        .map_err(|error| (Fault::new(error.to_string(), "Compare it with the settings page."), 1))?;
+    let mut config: Config = serde_json::from_value(checked).map_err(|error| {
+        (
+            Fault::new(error.to_string(), "Compare it with the settings page."),
+            1,
+        )
+    })?;
     if config.ai.provider.is_empty() {
         config.ai.provider = "auto".into();
     }
@@ -51,10 +55,17 @@ impl Checker<'_> {
         let mut checked = Map::new();
         for (written, item) in table.iter() {
             let here = |fault| (fault, self.line(table, written));
-            let name = if group == "providers" { value::provider_name(written) } else { written.into() };
+            let name = if group == "providers" {
+                value::provider_name(written)
+            } else {
+                written.into()
+            };
             let path = schema::join(group, &name.escape_debug().to_string());
             let inner = item.as_table_like().ok_or_else(|| {
-                here(Fault::new(format!("`{path}` must be a table"), format!("Put it under [{group}.NAME].")))
+                here(Fault::new(
+                    format!("`{path}` must be a table"),
+                    format!("Put it under [{group}.NAME]."),
+                ))
             })?;
             let entry = self.table(&path, fields, inner)?;
             let is_set = |key: &str| entry[key].as_str().is_some_and(|text| !text.is_empty());
@@ -135,7 +146,10 @@ fn key_at(text: &str, number: usize) -> Option<String> {
         if let Some(header) = line.strip_prefix('[') {
             table = header.split(']').next().and_then(plain).unwrap_or_default();
             key = None;
-        } else if let Some(name) = line.split_once(['=', ':']).and_then(|(name, _)| plain(name)) {
+        } else if let Some(name) = line
+            .split_once(['=', ':'])
+            .and_then(|(name, _)| plain(name))
+        {
             key = Some(name);
         } else if line.starts_with(|c: char| c.is_ascii_alphabetic()) {
             key = line.split_once(' ').and_then(|(name, _)| plain(name));

@@ -14,7 +14,9 @@ pub(super) enum Kind {
     /// Variables or headers.
     Pairs,
     Switch,
-    Count { least: u32 },
+    Count {
+        least: u32,
+    },
     Temperature,
     Text,
     /// Text that is not empty.
@@ -44,8 +46,18 @@ pub(super) const TOP: Fields = &[
     ("providers", Named(PROVIDER)),
     ("safety", Table(SAFETY)),
     ("run", Table(RUN)),
-    ("history", Table(&[("enabled", Switch), ("max_entries", ANY_COUNT)])),
-    ("undo", Table(&[("enabled", Switch), ("max_size_mb", POSITIVE), ("max_age_days", POSITIVE)])),
+    (
+        "history",
+        Table(&[("enabled", Switch), ("max_entries", ANY_COUNT)]),
+    ),
+    (
+        "undo",
+        Table(&[
+            ("enabled", Switch),
+            ("max_size_mb", POSITIVE),
+            ("max_age_days", POSITIVE),
+        ]),
+    ),
     ("ui", Table(UI)),
     ("mcp", Named(MCP)),
 ];
@@ -113,7 +125,11 @@ const MCP: Fields = &[
 /// The key that was meant, whatever its letter case and separators.
 pub(super) fn find(fields: Fields, written: &str) -> Option<(&'static str, Kind)> {
     let written = letters(written);
-    let is_meant = |name: &str| name.bytes().filter(|&byte| byte != b'_').eq(written.bytes());
+    let is_meant = |name: &str| {
+        name.bytes()
+            .filter(|&byte| byte != b'_')
+            .eq(written.bytes())
+    };
     fields.iter().copied().find(|(name, _)| is_meant(name))
 }
 
@@ -122,7 +138,11 @@ pub(super) fn letters(key: &str) -> String {
 }
 
 pub(super) fn join(table: &str, key: &str) -> String {
-    if table.is_empty() { key.to_owned() } else { format!("{table}.{key}") }
+    if table.is_empty() {
+        key.to_owned()
+    } else {
+        format!("{table}.{key}")
+    }
 }
 
 /// Explains a key that `fields`, the keys of `table`, does not have.
@@ -138,9 +158,16 @@ pub(super) fn unknown(table: &str, fields: Fields, written: &str) -> Fault {
         "Did you mean `safety.bash`? It covers zsh too.".into()
     } else if let Some(name) = nearest(written, names()) {
         let or_move = misplaced.map(|home| format!(" Or move it under [{home}]."));
-        format!("Did you mean `{}`?{}", join(table, name), or_move.unwrap_or_default())
+        format!(
+            "Did you mean `{}`?{}",
+            join(table, name),
+            or_move.unwrap_or_default()
+        )
     } else {
-        format!("The settings here are {}.", names().collect::<Vec<_>>().join(", "))
+        format!(
+            "The settings here are {}.",
+            names().collect::<Vec<_>>().join(", ")
+        )
     };
     Fault::new(format!("`{path}` is not a setting"), remedy)
 }

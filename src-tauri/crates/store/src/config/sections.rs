@@ -143,7 +143,12 @@ impl Run {
 
 impl Default for Run {
     fn default() -> Self {
-        Self { shell: String::new(), timeout: 300, live_output: true, max_output_lines: 200 }
+        Self {
+            shell: String::new(),
+            timeout: 300,
+            live_output: true,
+            max_output_lines: 200,
+        }
     }
 }
 
@@ -159,7 +164,10 @@ pub struct History {
 
 impl Default for History {
     fn default() -> Self {
-        Self { enabled: true, max_entries: 2000 }
+        Self {
+            enabled: true,
+            max_entries: 2000,
+        }
     }
 }
 
@@ -177,7 +185,11 @@ pub struct Undo {
 
 impl Default for Undo {
     fn default() -> Self {
-        Self { enabled: true, max_size_mb: 10_240, max_age_days: 14 }
+        Self {
+            enabled: true,
+            max_size_mb: 10_240,
+            max_age_days: 14,
+        }
     }
 }
 

@@ -13,14 +13,21 @@ use crate::folders::expand_home;
 /// The value in the form that `Config` holds.
 pub(super) fn check(name: &str, kind: Kind, value: &Value) -> Result<Value, Fault> {
     let wrong = |wanted: &str, example: &str| {
-        Fault::new(format!("`{name}` must be {wanted}"), format!("For example: {example}"))
+        Fault::new(
+            format!("`{name}` must be {wanted}"),
+            format!("For example: {example}"),
+        )
     };
     let text = || scalar(name, value);
     Ok(match kind {
         Kind::Table(_) | Kind::Named(_) => return Err(wrong("a table", &format!("[{name}]"))),
         Kind::Pairs => {
-            let pairs = value.as_object().ok_or_else(|| wrong("a table", "{ NAME = \"value\" }"))?;
-            let checked = pairs.iter().map(|(key, value)| Ok((key.clone(), pair(name, key, value)?)));
+            let pairs = value
+                .as_object()
+                .ok_or_else(|| wrong("a table", "{ NAME = \"value\" }"))?;
+            let checked = pairs
+                .iter()
+                .map(|(key, value)| Ok((key.clone(), pair(name, key, value)?)));
             Value::Object(checked.collect::<Result<_, Fault>>()?)
         }
         Kind::Switch => match text()?.to_lowercase().as_str() {
@@ -32,11 +39,19 @@ pub(super) fn check(name: &str, kind: Kind, value: &Value) -> Result<Value, Faul
             let text = text()?;
             let count = text.strip_suffix(".0").unwrap_or(&text).parse::<u32>().ok();
             let wanted = format!("a whole number from {least} to {}", u32::MAX);
-            count.filter(|&count| count >= least).ok_or_else(|| wrong(&wanted, "300"))?.into()
+            count
+                .filter(|&count| count >= least)
+                .ok_or_else(|| wrong(&wanted, "300"))?
+                .into()
         }
         Kind::Temperature => {
-            let number = text()?.parse::<f64>().ok().filter(|number| (0.0..=2.0).contains(number));
-            number.ok_or_else(|| wrong("a number from 0 to 2", "0.2"))?.into()
+            let number = text()?
+                .parse::<f64>()
+                .ok()
+                .filter(|number| (0.0..=2.0).contains(number));
+            number
+                .ok_or_else(|| wrong("a number from 0 to 2", "0.2"))?
+                .into()
         }
         Kind::Text => text()?.into(),
         Kind::Word => match text()? {
@@ -51,7 +66,9 @@ pub(super) fn check(name: &str, kind: Kind, value: &Value) -> Result<Value, Faul
         },
         Kind::Url => url(name, &text()?)?.into(),
         Kind::Folder => match text()? {
-            folder if folder.is_empty() || expand_home(Path::new(&folder)).has_root() => folder.into(),
+            folder if folder.is_empty() || expand_home(Path::new(&folder)).has_root() => {
+                folder.into()
+            }
             _ => return Err(wrong("a full path", "\"~/work\"")),
         },
         Kind::List => {
@@ -65,20 +82,35 @@ pub(super) fn check(name: &str, kind: Kind, value: &Value) -> Result<Value, Faul
             items.into()
         }
         Kind::Arguments => {
-            let items = value.as_array().ok_or_else(|| wrong("a list", "[\"--port\", \"80\"]"))?;
-            let exact = |item: &Value| item.as_str().map_or_else(|| scalar(name, item), |text| Ok(text.to_owned()));
-            items.iter().map(exact).collect::<Result<Vec<_>, _>>()?.into()
+            let items = value
+                .as_array()
+                .ok_or_else(|| wrong("a list", "[\"--port\", \"80\"]"))?;
+            let exact = |item: &Value| {
+                item.as_str()
+                    .map_or_else(|| scalar(name, item), |text| Ok(text.to_owned()))
+            };
+            items
+                .iter()
+                .map(exact)
+                .collect::<Result<Vec<_>, _>>()?
+                .into()
         }
     })
 }
 
 pub(super) fn provider_name(written: &str) -> String {
     let name = written.trim().to_lowercase();
-    if schema::letters(&name) == "azureopenai" { "azure".into() } else { name }
+    if schema::letters(&name) == "azureopenai" {
+        "azure".into()
+    } else {
+        name
+    }
 }
 
 fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 fn scalar(name: &str, value: &Value) -> Result<String, Fault> {
@@ -104,20 +136,31 @@ fn scalar(name: &str, value: &Value) -> Result<String, Fault> {
 }
 
 fn choice(name: &str, choices: &[&'static str], written: &str) -> Result<&'static str, Fault> {
-    choices.iter().copied().find(|&choice| choice == written).ok_or_else(|| {
-        let named = || choices.iter().copied().filter(|choice| !choice.is_empty());
-        let all = named().map(|choice| format!("\"{choice}\"")).collect::<Vec<_>>().join(", ");
-        let remedy = match schema::nearest(written, named()) {
-            Some(choice) => format!("Did you mean \"{choice}\"?"),
-            None => "Choose one of those.".into(),
-        };
-        Fault::new(format!("`{name}` must be one of {all}"), remedy)
-    })
+    choices
+        .iter()
+        .copied()
+        .find(|&choice| choice == written)
+        .ok_or_else(|| {
+            let named = || choices.iter().copied().filter(|choice| !choice.is_empty());
+            let all = named()
+                .map(|choice| format!("\"{choice}\""))
+                .collect::<Vec<_>>()
+                .join(", ");
+            let remedy = match schema::nearest(written, named()) {
+                Some(choice) => format!("Did you mean \"{choice}\"?"),
+                None => "Choose one of those.".into(),
+            };
+            Fault::new(format!("`{name}` must be one of {all}"), remedy)
+        })
 }
 
 fn url(name: &str, written: &str) -> Result<String, Fault> {
     let (scheme, rest) = written.split_once("://").unwrap_or(("", written));
-    if rest.split('/').next().is_some_and(|authority| authority.contains('@')) {
+    if rest
+        .split('/')
+        .next()
+        .is_some_and(|authority| authority.contains('@'))
+    {
         return Err(schema::secret_in_file(name));
     }
     let scheme = scheme.to_lowercase();
@@ -128,7 +171,11 @@ fn url(name: &str, written: &str) -> Result<String, Fault> {
         ));
     }
     let rest = rest.trim_end_matches('/');
-    Ok(if scheme.is_empty() { rest.to_owned() } else { format!("{scheme}://{rest}") })
+    Ok(if scheme.is_empty() {
+        rest.to_owned()
+    } else {
+        format!("{scheme}://{rest}")
+    })
 }
 
 /// Some vendors' keys are valid names, but they are long and of mixed case.

@@ -43,7 +43,12 @@ impl Database {
             let id = context.next_id(connection, "conversations")?;
             if context.history.enabled {
                 let sql = "INSERT INTO conversations VALUES (?1, ?2, ?3, ?4, ?4)";
-                connection.prepare_cached(sql)?.execute(params![id, title, cwd.to_string_lossy(), now()])?;
+                connection.prepare_cached(sql)?.execute(params![
+                    id,
+                    title,
+                    cwd.to_string_lossy(),
+                    now()
+                ])?;
                 forgetting::prune_conversations(connection, context.history.max_entries)?;
             }
             Ok(id)
@@ -54,15 +59,22 @@ impl Database {
     pub fn conversation(&self, id: i64) -> Result<Option<Conversation>, DatabaseError> {
         self.read(|connection| {
             let sql = "SELECT * FROM conversations WHERE id = ?";
-            connection.query_row(sql, [id], Conversation::from_row).optional()
+            connection
+                .query_row(sql, [id], Conversation::from_row)
+                .optional()
         })
     }
 
     /// The conversations whose title, requests or commands hold `text`, the latest first. Empty text
     /// matches all.
-    pub fn conversations(&self, text: &str, limit: u32) -> Result<Vec<Conversation>, DatabaseError> {
+    pub fn conversations(
+        &self,
+        text: &str,
+        limit: u32,
+    ) -> Result<Vec<Conversation>, DatabaseError> {
         self.read(|connection| {
-            let mut query = connection.prepare_cached(include_str!("../../sql/find_conversations.sql"))?;
+            let mut query =
+                connection.prepare_cached(include_str!("../../sql/find_conversations.sql"))?;
             let values = params![search::containing(text.trim()), limit];
             query.query_map(values, Conversation::from_row)?.collect()
         })
@@ -71,7 +83,10 @@ impl Database {
     /// Gives a conversation another title.
     pub fn rename_conversation(&self, id: i64, title: &str) -> Result<(), DatabaseError> {
         self.write(|connection, _| {
-            connection.execute("UPDATE conversations SET title = ? WHERE id = ?", params![title, id])?;
+            connection.execute(
+                "UPDATE conversations SET title = ? WHERE id = ?",
+                params![title, id],
+            )?;
             Ok(())
         })
     }
@@ -80,7 +95,9 @@ impl Database {
     pub fn set_conversation_cwd(&self, id: i64, cwd: &Path) -> Result<(), DatabaseError> {
         self.record(|connection, _| {
             let sql = "UPDATE conversations SET cwd = ?1 WHERE id = ?2 AND cwd != ?1";
-            connection.prepare_cached(sql)?.execute(params![cwd.to_string_lossy(), id])?;
+            connection
+                .prepare_cached(sql)?
+                .execute(params![cwd.to_string_lossy(), id])?;
             Ok(())
         })
     }
@@ -90,7 +107,9 @@ impl Database {
         self.record(|connection, _| {
             if touch(connection, conversation)? {
                 let sql = "INSERT INTO messages (conversation, body) VALUES (?, ?)";
-                connection.prepare_cached(sql)?.execute(params![conversation, json])?;
+                connection
+                    .prepare_cached(sql)?
+                    .execute(params![conversation, json])?;
             }
             Ok(())
         })
@@ -98,7 +117,10 @@ impl Database {
 
     /// A conversation's messages, in the order that they were added.
     pub fn messages(&self, conversation: i64) -> Result<Vec<String>, DatabaseError> {
-        self.bodies("SELECT body FROM messages WHERE conversation = ? ORDER BY id", conversation)
+        self.bodies(
+            "SELECT body FROM messages WHERE conversation = ? ORDER BY id",
+            conversation,
+        )
     }
 
     /// Adds an item to the transcript, or replaces the one with this id.
@@ -106,7 +128,9 @@ impl Database {
         self.record(|connection, _| {
             if touch(connection, conversation)? {
                 let sql = "REPLACE INTO items VALUES (?, ?, ?)";
-                connection.prepare_cached(sql)?.execute(params![conversation, id, json])?;
+                connection
+                    .prepare_cached(sql)?
+                    .execute(params![conversation, id, json])?;
             }
             Ok(())
         })
@@ -114,12 +138,18 @@ impl Database {
 
     /// A conversation's transcript, in the order of the items' ids.
     pub fn items(&self, conversation: i64) -> Result<Vec<String>, DatabaseError> {
-        self.bodies("SELECT body FROM items WHERE conversation = ? ORDER BY id", conversation)
+        self.bodies(
+            "SELECT body FROM items WHERE conversation = ? ORDER BY id",
+            conversation,
+        )
     }
 
     fn bodies(&self, sql: &str, conversation: i64) -> Result<Vec<String>, DatabaseError> {
         self.read(|connection| {
-            connection.prepare_cached(sql)?.query_map([conversation], |row| row.get(0))?.collect()
+            connection
+                .prepare_cached(sql)?
+                .query_map([conversation], |row| row.get(0))?
+                .collect()
         })
     }
 }

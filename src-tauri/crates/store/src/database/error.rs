@@ -61,8 +61,12 @@ impl DatabaseError {
     pub fn hint(&self) -> Option<String> {
         let hint = match self {
             Self::Newer { .. } => "Update Belay, or move that file away to start a new history.",
-            Self::Unwritable { .. } => "Make that folder writable, or set BELAY_HOME to one that is.",
-            Self::Full { .. } => "Free some space. `belay undo --list` shows what undo copies hold.",
+            Self::Unwritable { .. } => {
+                "Make that folder writable, or set BELAY_HOME to one that is."
+            }
+            Self::Full { .. } => {
+                "Free some space. `belay undo --list` shows what undo copies hold."
+            }
             Self::Failed { .. } => "Try again. If it goes on, `belay doctor` checks the database.",
         };
         Some(hint.into())
@@ -85,17 +89,27 @@ pub(super) enum Failure {
 impl Failure {
     pub(super) fn is_damage(&self) -> bool {
         matches!(self, Self::NotADatabase)
-            || matches!(self.sqlite_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+            || matches!(
+                self.sqlite_code(),
+                Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+            )
     }
 
     pub(super) fn about(self, file: &Path) -> DatabaseError {
         use ErrorCode::{CannotOpen, DiskFull, PermissionDenied, ReadOnly, SystemIoFailure};
         let (file, cause) = (file.to_owned(), self.to_string());
         match (&self, self.sqlite_code()) {
-            (&Self::Newer { found, supported }, _) => DatabaseError::Newer { file, found, supported },
-            (Self::Io(error), _) if error.kind() == io::ErrorKind::StorageFull => DatabaseError::Full { file },
+            (&Self::Newer { found, supported }, _) => DatabaseError::Newer {
+                file,
+                found,
+                supported,
+            },
+            (Self::Io(error), _) if error.kind() == io::ErrorKind::StorageFull => {
+                DatabaseError::Full { file }
+            }
             (_, Some(DiskFull)) => DatabaseError::Full { file },
-            (Self::Io(_), _) | (_, Some(CannotOpen | PermissionDenied | ReadOnly | SystemIoFailure)) => {
+            (Self::Io(_), _)
+            | (_, Some(CannotOpen | PermissionDenied | ReadOnly | SystemIoFailure)) => {
                 DatabaseError::Unwritable { file, cause }
             }
             _ => DatabaseError::Failed { file, cause },

@@ -24,7 +24,9 @@ pub(super) type Opened = (Connection, Option<PathBuf>);
 
 pub(super) fn open(file: &Path) -> Result<Opened, Failure> {
     match connect(file) {
-        Ok(connection) if format(&connection).is_ok_and(|format| format == FORMAT) => Ok((connection, None)),
+        Ok(connection) if format(&connection).is_ok_and(|format| format == FORMAT) => {
+            Ok((connection, None))
+        }
         Err(failure) if failure.is_damage() => repair(file),
         unready => {
             drop(unready);
@@ -55,7 +57,9 @@ pub(super) fn repair(file: &Path) -> Result<Opened, Failure> {
             tracing::warn!(%failure, aside = %aside.display(), "the database is damaged");
             for part in ["-wal", "-shm", ""] {
                 match fs::rename(with_suffix(file, part), with_suffix(&aside, part)) {
-                    Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
+                    Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                        return Err(error.into());
+                    }
                     Ok(()) | Err(_) => {}
                 }
             }
@@ -68,14 +72,20 @@ pub(super) fn repair(file: &Path) -> Result<Opened, Failure> {
 /// Reads the whole database, looking for damage.
 pub(super) fn check(connection: &Connection) -> Result<(), Failure> {
     let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-    if verdict == "ok" { Ok(()) } else { Err(Failure::NotADatabase) }
+    if verdict == "ok" {
+        Ok(())
+    } else {
+        Err(Failure::NotADatabase)
+    }
 }
 
 fn lock(file: &Path) -> io::Result<File> {
     if let Some(folder) = file.parent() {
         private::create_private_dir(folder)?;
     }
-    let lock = private::options().create(true).open(with_suffix(file, ".lock"))?;
+    let lock = private::options()
+        .create(true)
+        .open(with_suffix(file, ".lock"))?;
     lock.lock()?;
     Ok(lock)
 }
@@ -125,7 +135,10 @@ fn check_header(file: &Path) -> Result<(), Failure> {
 
 fn format(connection: &Connection) -> Result<u32, Failure> {
     match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
-        found if found > FORMAT => Err(Failure::Newer { found, supported: FORMAT }),
+        found if found > FORMAT => Err(Failure::Newer {
+            found,
+            supported: FORMAT,
+        }),
         found => Ok(found),
     }
 }

@@ -11,7 +11,9 @@ impl Database {
     pub fn forget_run(&self, id: i64) -> Result<bool, DatabaseError> {
         self.erase(|connection| {
             let sql = "DELETE FROM runs WHERE id = ? RETURNING conversation, request";
-            let run = connection.query_row(sql, [id], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
+            let run = connection
+                .query_row(sql, [id], |row| Ok((row.get(0)?, row.get(1)?)))
+                .optional()?;
             let Some((conversation, request)): Option<(Option<i64>, Option<String>)> = run else {
                 return Ok(false);
             };
@@ -34,11 +36,15 @@ impl Database {
     /// Forgets every request, run and conversation.
     pub fn forget_all(&self) -> Result<(), DatabaseError> {
         self.erase(|connection| {
-            connection.execute_batch("DELETE FROM runs; DELETE FROM requests; DELETE FROM conversations")
+            connection
+                .execute_batch("DELETE FROM runs; DELETE FROM requests; DELETE FROM conversations")
         })
     }
 
-    fn erase<T>(&self, delete: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, DatabaseError> {
+    fn erase<T>(
+        &self,
+        delete: impl Fn(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, DatabaseError> {
         let result = self.write(|connection, _| Ok(delete(connection)?))?;
         self.read(|connection| connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)"))?;
         Ok(result)
@@ -48,14 +54,20 @@ impl Database {
 /// Keeps the newest runs. A conversation goes with the last of its runs, unless it has been added
 /// to since the oldest run that stays.
 pub(super) fn prune_runs(connection: &Connection, keep: u32) -> rusqlite::Result<()> {
-    let Some(excess) = excess(connection, "runs", keep)? else { return Ok(()) };
+    let Some(excess) = excess(connection, "runs", keep)? else {
+        return Ok(());
+    };
     let sql = "DELETE FROM runs WHERE id IN (SELECT id FROM runs ORDER BY id LIMIT ?) RETURNING conversation";
     let mut delete = connection.prepare_cached(sql)?;
-    let affected: Vec<Option<i64>> = delete.query_map([excess], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let affected: Vec<Option<i64>> = delete
+        .query_map([excess], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
     for conversation in affected.into_iter().flatten() {
         let sql = include_str!("../../sql/prune_conversation.sql");
         if connection.prepare_cached(sql)?.execute([conversation])? > 0 {
-            connection.prepare_cached("DELETE FROM requests WHERE conversation = ?")?.execute([conversation])?;
+            connection
+                .prepare_cached("DELETE FROM requests WHERE conversation = ?")?
+                .execute([conversation])?;
         }
     }
     Ok(())
@@ -71,7 +83,9 @@ pub(super) fn prune_conversations(connection: &Connection, keep: u32) -> rusqlit
 
 fn prune(connection: &Connection, table: &str, age: &str, keep: u32) -> rusqlite::Result<()> {
     if let Some(excess) = excess(connection, table, keep)? {
-        let sql = format!("DELETE FROM {table} WHERE id IN (SELECT id FROM {table} ORDER BY {age} LIMIT ?)");
+        let sql = format!(
+            "DELETE FROM {table} WHERE id IN (SELECT id FROM {table} ORDER BY {age} LIMIT ?)"
+        );
         connection.prepare_cached(&sql)?.execute([excess])?;
     }
     Ok(())
@@ -86,6 +100,8 @@ fn excess(connection: &Connection, table: &str, keep: u32) -> rusqlite::Result<O
         "SELECT CASE WHEN (SELECT max(id) FROM {table}) - (SELECT min(id) FROM {table}) >= ?1
                 THEN (SELECT count(*) FROM {table}) - ?1 ELSE 0 END"
     );
-    let excess: i64 = connection.prepare_cached(&sql)?.query_row([keep], |row| row.get(0))?;
+    let excess: i64 = connection
+        .prepare_cached(&sql)?
+        .query_row([keep], |row| row.get(0))?;
     Ok((excess > 0).then_some(excess))
 }

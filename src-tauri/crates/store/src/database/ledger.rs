@@ -19,7 +19,10 @@ pub(super) struct Ledger {
 
 impl Ledger {
     pub(super) fn new(folder: PathBuf) -> Self {
-        Self { folder, owned: HashMap::new() }
+        Self {
+            folder,
+            owned: HashMap::new(),
+        }
     }
 
     /// An id above `floor` that has never been given out in this series, even if the database has
@@ -29,7 +32,12 @@ impl Ledger {
         file.lock()?;
         let mut last = Vec::new();
         file.read_to_end(&mut last)?;
-        let id = String::from_utf8_lossy(&last).trim().parse().unwrap_or(0).max(floor) + 1;
+        let id = String::from_utf8_lossy(&last)
+            .trim()
+            .parse()
+            .unwrap_or(0)
+            .max(floor)
+            + 1;
         // A fixed width overwrites in place, which needs no free space.
         file.rewind()?;
         file.write_all(format!("{id:20}\n").as_bytes())?;

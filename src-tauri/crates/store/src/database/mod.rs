@@ -68,8 +68,19 @@ impl Database {
         let file = folders.database();
         let (connection, set_aside) = file::open(&file).map_err(|failure| failure.about(&file))?;
         let ledger = Some(Ledger::new(folders.data_dir().join("runs")));
-        let context = Context { history: *history, ledger, last_id: 0 };
-        let database = Self { file, inner: Mutex::new(Inner { connection, context, set_aside }) };
+        let context = Context {
+            history: *history,
+            ledger,
+            last_id: 0,
+        };
+        let database = Self {
+            file,
+            inner: Mutex::new(Inner {
+                connection,
+                context,
+                set_aside,
+            }),
+        };
         database.mark_interrupted();
         Ok(database)
     }
@@ -79,8 +90,19 @@ impl Database {
     pub fn in_memory(history: &History) -> Result<Self, DatabaseError> {
         let file = PathBuf::from("memory");
         let connection = file::in_memory().map_err(|failure| failure.about(&file))?;
-        let context = Context { history: *history, ledger: None, last_id: now() };
-        Ok(Self { file, inner: Mutex::new(Inner { connection, context, set_aside: None }) })
+        let context = Context {
+            history: *history,
+            ledger: None,
+            last_id: now(),
+        };
+        Ok(Self {
+            file,
+            inner: Mutex::new(Inner {
+                connection,
+                context,
+                set_aside: None,
+            }),
+        })
     }
 
     /// Follows a change of the `[history]` settings.
@@ -104,14 +126,23 @@ impl Database {
             connection.pragma_update(None, "user_version", file::FORMAT)?;
             let sql = "SELECT (SELECT count(*) FROM runs), page_count * page_size
                        FROM pragma_page_count, pragma_page_size";
-            Ok(connection.query_row(sql, [], |row| Ok(DatabaseHealth { runs: row.get(0)?, bytes: row.get(1)? }))?)
+            Ok(connection.query_row(sql, [], |row| {
+                Ok(DatabaseHealth {
+                    runs: row.get(0)?,
+                    bytes: row.get(1)?,
+                })
+            })?)
         })
     }
 
     /// A small value that is not history, such as a window's size or a consent.
     pub fn state(&self, name: &str) -> Result<Option<String>, DatabaseError> {
         self.read(|connection| {
-            connection.query_row("SELECT value FROM state WHERE name = ?", [name], |row| row.get(0)).optional()
+            connection
+                .query_row("SELECT value FROM state WHERE name = ?", [name], |row| {
+                    row.get(0)
+                })
+                .optional()
         })
     }
 
@@ -119,7 +150,9 @@ impl Database {
     pub fn set_state(&self, name: &str, value: Option<&str>) -> Result<(), DatabaseError> {
         self.write(|connection, _| {
             match value {
-                Some(value) => connection.execute("REPLACE INTO state VALUES (?, ?)", [name, value])?,
+                Some(value) => {
+                    connection.execute("REPLACE INTO state VALUES (?, ?)", [name, value])?
+                }
                 None => connection.execute("DELETE FROM state WHERE name = ?", [name])?,
             };
             Ok(())
@@ -130,7 +163,10 @@ impl Database {
         self.inner.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn read<T>(&self, query: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, DatabaseError> {
+    fn read<T>(
+        &self,
+        query: impl Fn(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, DatabaseError> {
         self.attempt(|inner| Ok(query(&inner.connection)?))
     }
 
@@ -139,22 +175,35 @@ impl Database {
         &self,
         change: impl Fn(&Connection, &mut Context) -> Result<T, Failure>,
     ) -> Result<T, DatabaseError> {
-        self.attempt(|Inner { connection, context, .. }| {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let result = change(&transaction, context)?;
-            transaction.commit()?;
-            Ok(result)
-        })
+        self.attempt(
+            |Inner {
+                 connection,
+                 context,
+                 ..
+             }| {
+                let transaction =
+                    connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+                let result = change(&transaction, context)?;
+                transaction.commit()?;
+                Ok(result)
+            },
+        )
     }
 
     /// A write that is skipped while the history is off.
-    fn record(&self, change: impl Fn(&Connection, &mut Context) -> Result<(), Failure>) -> Result<(), DatabaseError> {
+    fn record(
+        &self,
+        change: impl Fn(&Connection, &mut Context) -> Result<(), Failure>,
+    ) -> Result<(), DatabaseError> {
         let enabled = self.lock().context.history.enabled;
         if enabled { self.write(change) } else { Ok(()) }
     }
 
     /// Does the work, and if it meets damage, does it again on a new database.
-    fn attempt<T>(&self, work: impl Fn(&mut Inner) -> Result<T, Failure>) -> Result<T, DatabaseError> {
+    fn attempt<T>(
+        &self,
+        work: impl Fn(&mut Inner) -> Result<T, Failure>,
+    ) -> Result<T, DatabaseError> {
         let mut inner = self.lock();
         match work(&mut inner) {
             Err(failure) if failure.is_damage() && inner.context.ledger.is_some() => {
@@ -183,12 +232,16 @@ impl Context {
             return Ok(self.last_id);
         };
         let sql = format!("SELECT coalesce(max(id), 0) FROM {table}");
-        let floor = connection.prepare_cached(&sql)?.query_row([], |row| row.get(0))?;
+        let floor = connection
+            .prepare_cached(&sql)?
+            .query_row([], |row| row.get(0))?;
         Ok(ledger.next_id(table, floor)?)
     }
 }
 
 fn now() -> i64 {
-    let elapsed = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    let elapsed = SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default();
     elapsed.as_millis().try_into().unwrap_or(i64::MAX)
 }

@@ -43,7 +43,8 @@ impl Database {
     /// The latest requests, newest first.
     pub fn requests(&self, limit: u32) -> Result<Vec<RequestRecord>, DatabaseError> {
         self.read(|connection| {
-            let mut query = connection.prepare_cached("SELECT * FROM requests ORDER BY id DESC LIMIT ?")?;
+            let mut query =
+                connection.prepare_cached("SELECT * FROM requests ORDER BY id DESC LIMIT ?")?;
             let rows = query.query_map([limit], |row| {
                 Ok(RequestRecord {
                     conversation: row.get("conversation")?,

@@ -51,7 +51,8 @@ impl RunStatus {
 
 impl FromSql for RunStatus {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_value(value.as_str()?.into()).map_err(|error| FromSqlError::Other(error.into()))
+        serde_json::from_value(value.as_str()?.into())
+            .map_err(|error| FromSqlError::Other(error.into()))
     }
 }
 
@@ -128,7 +129,10 @@ impl RunRecord {
             command: row.get("command")?,
             cwd: row.get("cwd")?,
             host: row.get("host")?,
-            risk: row.get::<_, String>("risk")?.parse().unwrap_or(Risk::Dangerous),
+            risk: row
+                .get::<_, String>("risk")?
+                .parse()
+                .unwrap_or(Risk::Dangerous),
             provider: row.get("provider")?,
             status: row.get("status")?,
             exit_code: row.get("exit_code")?,
@@ -173,7 +177,9 @@ impl Database {
             let exists = connection.prepare_cached(sql)?.execute(values)? > 0;
             if exists && context.history.enabled && !end.output.as_str().is_empty() {
                 let output = capped(end.output.as_str());
-                connection.prepare_cached("REPLACE INTO outputs VALUES (?, ?)")?.execute(params![id, output])?;
+                connection
+                    .prepare_cached("REPLACE INTO outputs VALUES (?, ?)")?
+                    .execute(params![id, output])?;
             }
             Ok(())
         });
@@ -186,14 +192,19 @@ impl Database {
     /// One run.
     pub fn run(&self, id: i64) -> Result<Option<RunRecord>, DatabaseError> {
         self.read(|connection| {
-            connection.query_row("SELECT * FROM runs WHERE id = ?", [id], RunRecord::from_row).optional()
+            connection
+                .query_row("SELECT * FROM runs WHERE id = ?", [id], RunRecord::from_row)
+                .optional()
         })
     }
 
     /// What a run printed, redacted; empty if that was nothing.
     pub fn run_output(&self, id: i64) -> Result<String, DatabaseError> {
         self.read(|connection| {
-            let output = connection.query_row("SELECT text FROM outputs WHERE run = ?", [id], |row| row.get(0));
+            let output =
+                connection.query_row("SELECT text FROM outputs WHERE run = ?", [id], |row| {
+                    row.get(0)
+                });
             Ok(output.optional()?.unwrap_or_default())
         })
     }
@@ -226,5 +237,11 @@ fn capped(output: &str) -> std::borrow::Cow<'_, str> {
     }
     let head = output.floor_char_boundary(MAX_OUTPUT_BYTES / 2);
     let tail = output.ceil_char_boundary(output.len() - MAX_OUTPUT_BYTES / 2);
-    format!("{}\n[{} bytes were not kept]\n{}", &output[..head], tail - head, &output[tail..]).into()
+    format!(
+        "{}\n[{} bytes were not kept]\n{}",
+        &output[..head],
+        tail - head,
+        &output[tail..]
+    )
+    .into()
 }

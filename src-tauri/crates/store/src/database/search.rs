@@ -56,35 +56,50 @@ impl Database {
         let (sql, values) = query.to_sql();
         self.read(|connection| {
             let mut statement = connection.prepare_cached(&sql)?;
-            statement.query_map(params_from_iter(&values), RunRecord::from_row)?.collect()
+            statement
+                .query_map(params_from_iter(&values), RunRecord::from_row)?
+                .collect()
         })
     }
 
     /// Successful runs that share any word with `text`, the best match first, each command once.
     pub fn related_runs(&self, text: &str, limit: u32) -> Result<Vec<RunRecord>, DatabaseError> {
-        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().count() > 2);
-        let any = words.take(32).map(prefix_phrase).collect::<Vec<_>>().join(" OR ");
+        let words = text
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| word.chars().count() > 2);
+        let any = words
+            .take(32)
+            .map(prefix_phrase)
+            .collect::<Vec<_>>()
+            .join(" OR ");
         if any.is_empty() {
             return Ok(Vec::new());
         }
         self.read(|connection| {
-            let mut statement = connection.prepare_cached(include_str!("../../sql/related_runs.sql"))?;
-            statement.query_map((&any, RANKED, limit), RunRecord::from_row)?.collect()
+            let mut statement =
+                connection.prepare_cached(include_str!("../../sql/related_runs.sql"))?;
+            statement
+                .query_map((&any, RANKED, limit), RunRecord::from_row)?
+                .collect()
         })
     }
 }
 
 impl RunQuery {
     fn to_sql(&self) -> (String, Vec<Value>) {
-        let (indexed, literal): (Vec<&str>, Vec<&str>) =
-            self.text.split(|c: char| c.is_whitespace() || c.is_control())
-                .filter(|word| !word.is_empty())
-                .take(32)
-                .partition(|word| is_indexed(word));
+        let (indexed, literal): (Vec<&str>, Vec<&str>) = self
+            .text
+            .split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|word| !word.is_empty())
+            .take(32)
+            .partition(|word| is_indexed(word));
         // Ordering by the index's own rowid lets it stop at the end of the page.
         let (source, id) = match indexed[..] {
             [] => ("runs", "runs.id"),
-            _ => ("run_words CROSS JOIN runs ON runs.id = run_words.rowid", "run_words.rowid"),
+            _ => (
+                "run_words CROSS JOIN runs ON runs.id = run_words.rowid",
+                "run_words.rowid",
+            ),
         };
         let mut sql = format!("SELECT runs.* FROM {source} WHERE 1");
         let mut values = Vec::new();
@@ -95,14 +110,24 @@ impl RunQuery {
                 values.push(value);
             }
         };
-        let phrases = indexed.into_iter().map(prefix_phrase).collect::<Vec<_>>().join(" ");
-        require("run_words MATCH ?", (!phrases.is_empty()).then(|| phrases.into()));
+        let phrases = indexed
+            .into_iter()
+            .map(prefix_phrase)
+            .collect::<Vec<_>>()
+            .join(" ");
+        require(
+            "run_words MATCH ?",
+            (!phrases.is_empty()).then(|| phrases.into()),
+        );
         for word in literal {
             let condition = r"coalesce(runs.request, '') || ' ' || runs.command LIKE ? ESCAPE '\'";
             require(condition, Some(containing(word).into()));
         }
         require("risk = ?", self.risk.map(|risk| risk.to_string().into()));
-        require("status = ?", self.status.map(|status| status.as_str().to_owned().into()));
+        require(
+            "status = ?",
+            self.status.map(|status| status.as_str().to_owned().into()),
+        );
         require(
             "status != 'running' AND (status = 'exited' AND exit_code IS 0) = ?",
             self.succeeded.map(Into::into),
@@ -128,5 +153,10 @@ fn prefix_phrase(word: &str) -> String {
 
 /// A `LIKE` pattern for anything that holds `text`.
 pub(super) fn containing(text: &str) -> String {
-    format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
+    format!(
+        "%{}%",
+        text.replace('\\', r"\\")
+            .replace('%', r"\%")
+            .replace('_', r"\_")
+    )
 }

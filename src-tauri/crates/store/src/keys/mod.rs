@@ -23,7 +23,11 @@ pub struct Secret(String);
 impl Secret {
     /// Wraps a key, without the spaces and line ends that pasting adds.
     pub fn new(key: impl AsRef<str>) -> Self {
-        Self(key.as_ref().trim_matches(|c: char| c.is_whitespace() || is_invisible(c)).to_owned())
+        Self(
+            key.as_ref()
+                .trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
+                .to_owned(),
+        )
     }
 
     /// The key itself.
@@ -80,7 +84,9 @@ impl KeyError {
                                 environment or in the .env beside config.toml";
         Some(match self {
             Self::Unavailable(_) => {
-                format!("Belay never stores a key as plain text. Start a keychain such as gnome-keyring, or {VARIABLE}.")
+                format!(
+                    "Belay never stores a key as plain text. Start a keychain such as gnome-keyring, or {VARIABLE}."
+                )
             }
             Self::Denied(_) => format!("Unlock the keychain and start Belay again, or {VARIABLE}."),
             Self::TooLong { .. } => format!("Nothing was stored. Instead, {VARIABLE}."),
@@ -113,7 +119,10 @@ pub struct StoredKey {
 
 impl StoredKey {
     fn new(provider: &str, address: &str) -> Self {
-        Self { provider: provider.to_lowercase(), address: origin(address) }
+        Self {
+            provider: provider.to_lowercase(),
+            address: origin(address),
+        }
     }
 
     fn account(&self) -> String {
@@ -188,7 +197,11 @@ impl Keys {
 
     /// Stores a key, to be sent to this address alone.
     pub fn set(&self, provider: &str, address: &str, key: &Secret) -> Result<(), KeyError> {
-        if key.0.is_empty() || key.0.contains(|c: char| c.is_whitespace() || c.is_control()) {
+        if key.0.is_empty()
+            || key
+                .0
+                .contains(|c: char| c.is_whitespace() || c.is_control())
+        {
             return Err(KeyError::Malformed);
         }
         let name = StoredKey::new(provider, address);
@@ -236,5 +249,8 @@ fn origin(address: &str) -> String {
     let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or(rest);
     let host = authority.rsplit('@').next().unwrap_or(authority);
     let usual_port = if scheme == "https" { ":443" } else { ":80" };
-    format!("{scheme}://{}", host.strip_suffix(usual_port).unwrap_or(host))
+    format!(
+        "{scheme}://{}",
+        host.strip_suffix(usual_port).unwrap_or(host)
+    )
 }

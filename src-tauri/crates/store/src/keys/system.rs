@@ -22,7 +22,11 @@ impl Keychain for SystemKeychain {
             Err(cause) => {
                 tracing::debug!(%cause, "no keychain");
                 let linux = cfg!(all(unix, not(target_os = "macos")));
-                let cause = if linux { "no Secret Service answers".into() } else { cause.to_string() };
+                let cause = if linux {
+                    "no Secret Service answers".into()
+                } else {
+                    cause.to_string()
+                };
                 Err(KeyError::Unavailable(cause))
             }
         }
@@ -38,7 +42,9 @@ impl Keychain for SystemKeychain {
 
     // As bytes, because Windows stores a password as UTF-16, which would halve its limit.
     fn write(&self, account: &str, secret: &Secret) -> Result<(), KeyError> {
-        self.entry(account)?.set_secret(secret.expose().as_bytes()).map_err(refusal)
+        self.entry(account)?
+            .set_secret(secret.expose().as_bytes())
+            .map_err(refusal)
     }
 
     fn remove(&self, account: &str) -> Result<bool, KeyError> {
@@ -52,7 +58,9 @@ impl Keychain for SystemKeychain {
 
 fn refusal(error: Error) -> KeyError {
     match error {
-        Error::TooLong(_, limit) => KeyError::TooLong { limit: limit as usize },
+        Error::TooLong(_, limit) => KeyError::TooLong {
+            limit: limit as usize,
+        },
         other => KeyError::Denied(other.to_string()),
     }
 }

@@ -47,38 +47,69 @@ fn a_file_means_the_same_however_it_was_saved() {
         respelt("30", "\"30\""),
         respelt("[\"git push\"]", "\"git push\""),
     ] {
-        assert_eq!(load(&variant).unwrap(), expected, "{}", String::from_utf8_lossy(&variant));
+        assert_eq!(
+            load(&variant).unwrap(),
+            expected,
+            "{}",
+            String::from_utf8_lossy(&variant)
+        );
     }
 }
 
 #[test]
 fn a_fault_names_its_file_line_and_key_with_a_way_out() {
     for (content, line, expected) in [
-        ("[safety]\n\nblock_dangerus = true", 3, "Did you mean `safety.block_dangerous`?"),
+        (
+            "[safety]\n\nblock_dangerus = true",
+            3,
+            "Did you mean `safety.block_dangerous`?",
+        ),
         ("[saftey]\nask = 'risky'", 1, "Did you mean `safety`?"),
-        ("[safety.bash]\ndenny = ['rm']", 2, "Did you mean `safety.bash.deny`?"),
+        (
+            "[safety.bash]\ndenny = ['rm']",
+            2,
+            "Did you mean `safety.bash.deny`?",
+        ),
         ("[safety.zsh]\ndeny = ['rm']", 1, "covers zsh"),
-        ("[run]\nblock_dangerous = true", 2, "Move it under [safety]."),
+        (
+            "[run]\nblock_dangerous = true",
+            2,
+            "Move it under [safety].",
+        ),
         ("root = '/srv'", 1, "Move it under [safety]."),
         ("[safety]\ndeny = ['rm']", 2, "[safety.bash]"),
         ("[safety]\nask = 'riksy'", 2, "Did you mean \"risky\"?"),
         ("[safety]\nask = risky", 2, "`safety.ask`"),
         ("[safety]\nask = “risky”", 2, "curly quotes"),
-        ("[safety]\nask = 'risky'\nAsk = 'always'", 3, "`safety.ask` is set twice"),
+        (
+            "[safety]\nask = 'risky'\nAsk = 'always'",
+            3,
+            "`safety.ask` is set twice",
+        ),
         ("[safety]\nconfirm_word = ' '", 2, "`safety.confirm_word`"),
         ("[safety]\nroot = 'work'", 2, "a full path"),
         ("[safety]\ndeny_paths = [\"C:\\temp\"]", 2, "single quotes"),
         ("[safety.bash]\ndeny = 'rm, dd'", 2, "must be a list"),
-        ("[run]\ntimeout = -1", 2, "`run.timeout` must be a whole number"),
+        (
+            "[run]\ntimeout = -1",
+            2,
+            "`run.timeout` must be a whole number",
+        ),
         ("[run]\ntimeout = '5m'", 2, "`run.timeout`"),
         ("[[safety]]\nask = 'risky'", 1, "must be a table"),
         ("\n[mcp.files]\nargs = []", 2, "`command` or `url`"),
     ] {
         let home = Home::with_config(content);
         let message = told(&Config::load(&home.folders).unwrap_err());
-        assert!(message.contains(&format!("config.toml, line {line}:")), "{content}: {message}");
+        assert!(
+            message.contains(&format!("config.toml, line {line}:")),
+            "{content}: {message}"
+        );
         assert!(message.contains(expected), "{content}: {message}");
-        assert_eq!(fs::read_to_string(home.folders.config_file()).unwrap(), content);
+        assert_eq!(
+            fs::read_to_string(home.folders.config_file()).unwrap(),
+            content
+        );
     }
 }
 
@@ -92,7 +123,10 @@ fn a_key_in_the_file_is_refused_and_not_repeated() {
         "[mcp.hub]\ncommand = 'hub'\nenv = { HUB_TOKEN = 'made0up0secret0value' }",
     ] {
         let message = told(&load(content).unwrap_err());
-        assert!(message.contains("never holds one") && !message.contains("made0up"), "{message}");
+        assert!(
+            message.contains("never holds one") && !message.contains("made0up"),
+            "{message}"
+        );
     }
     assert!(!told(&load("[ai]\napi_key = sk-made0up").unwrap_err()).contains("made0up"));
     assert!(load("[mcp.hub]\ncommand = 'hub'\nenv = { HUB_TOKEN = '${HUB_TOKEN}' }").is_ok());
@@ -100,36 +134,70 @@ fn a_key_in_the_file_is_refused_and_not_repeated() {
 
 fn applied(file: &str, variables: &[(&str, &str)], flags: &Overrides) -> Config {
     let mut config = load(file).unwrap();
-    config.apply(&Environment::from_variables(variables.iter().copied()), flags).unwrap();
+    config
+        .apply(
+            &Environment::from_variables(variables.iter().copied()),
+            flags,
+        )
+        .unwrap();
     config
 }
 
 #[test]
 fn a_flag_beats_the_environment_which_beats_the_file() {
     let file = "[ai]\nprovider = 'openai'\nmodel = 'file'\ntemperature = 1";
-    let variables = [("LLM_PROVIDER", "Azure_OpenAI"), ("MODEL_NAME", "variable"), ("MODEL_TEMPERATURE", "0.5")];
-    let flags = Overrides { provider: Some("ollama".into()), model: Some("flag".into()), ..Overrides::default() };
+    let variables = [
+        ("LLM_PROVIDER", "Azure_OpenAI"),
+        ("MODEL_NAME", "variable"),
+        ("MODEL_TEMPERATURE", "0.5"),
+    ];
+    let flags = Overrides {
+        provider: Some("ollama".into()),
+        model: Some("flag".into()),
+        ..Overrides::default()
+    };
     let seen = |config: Config| (config.ai.provider, config.ai.model, config.ai.temperature);
-    assert_eq!(seen(applied(file, &[], &Overrides::default())), ("openai".into(), "file".into(), Some(1.0)));
-    assert_eq!(seen(applied(file, &variables, &Overrides::default())), ("azure".into(), "variable".into(), Some(0.5)));
-    assert_eq!(seen(applied(file, &variables, &flags)), ("ollama".into(), "flag".into(), Some(0.5)));
+    assert_eq!(
+        seen(applied(file, &[], &Overrides::default())),
+        ("openai".into(), "file".into(), Some(1.0))
+    );
+    assert_eq!(
+        seen(applied(file, &variables, &Overrides::default())),
+        ("azure".into(), "variable".into(), Some(0.5))
+    );
+    assert_eq!(
+        seen(applied(file, &variables, &flags)),
+        ("ollama".into(), "flag".into(), Some(0.5))
+    );
 }
 
 #[test]
 fn a_model_goes_only_to_the_provider_that_it_was_chosen_for() {
     let file = "[ai]\nprovider = 'openai'\nmodel = 'large'\n[providers.ollama]\nmodel = 'small'";
     let none = Overrides::default();
-    let model = |variables, provider, own| applied(file, variables, &none).model_for(provider, own).unwrap();
+    let model = |variables, provider, own| {
+        applied(file, variables, &none)
+            .model_for(provider, own)
+            .unwrap()
+    };
     assert_eq!(model(&[], "openai", None), "large");
     assert_eq!(model(&[], "openai", Some("own")), "own");
-    assert_eq!(model(&[("BELAY_MODEL", "chosen")], "openai", Some("own")), "chosen");
-    assert_eq!(model(&[("BELAY_PROVIDER", "ollama")], "ollama", None), "small");
+    assert_eq!(
+        model(&[("BELAY_MODEL", "chosen")], "openai", Some("own")),
+        "chosen"
+    );
+    assert_eq!(
+        model(&[("BELAY_PROVIDER", "ollama")], "ollama", None),
+        "small"
+    );
 }
 
 #[test]
 fn a_wrong_variable_is_named() {
     let environment = Environment::from_variables([("MODEL_MAX_TOKENS", "lots")]);
-    let error = Config::default().apply(&environment, &Overrides::default()).unwrap_err();
+    let error = Config::default()
+        .apply(&environment, &Overrides::default())
+        .unwrap_err();
     assert!(error.to_string().contains("MODEL_MAX_TOKENS"));
 }
 
@@ -138,7 +206,8 @@ fn the_policy_carries_the_root_the_lists_and_belays_own_files() {
     let home = Home::new();
     let root = home.dir.path().to_str().unwrap();
     let file = "[safety]\nprotected_branches = ['main']\n[safety.bash]\ndeny = ['git push', '']";
-    let policy = applied(file, &[("SHELL_ROOT_DIR", root)], &Overrides::default()).policy(&home.folders);
+    let policy =
+        applied(file, &[("SHELL_ROOT_DIR", root)], &Overrides::default()).policy(&home.folders);
     assert_eq!(policy.root, root);
     assert_eq!(policy.bash.deny, ["git push"]);
     assert_eq!(policy.protected.branches, ["main"]);

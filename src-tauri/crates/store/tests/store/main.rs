@@ -3,7 +3,6 @@
 mod config;
 mod edits;
 mod environment;
-mod fixtures;
 mod history;
 mod keys;
 mod stress;
@@ -14,7 +13,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use belay_safety::{Redacted, Risk};
-use belay_store::{Config, ConfigError, Database, Folders, History, NewRun, RunEnd, RunQuery, RunStatus};
+use belay_store::{
+    Config, ConfigError, Database, Folders, History, NewRun, RunEnd, RunQuery, RunStatus,
+};
 use tempfile::TempDir;
 
 /// Belay's folders, in a folder of their own.
@@ -26,7 +27,10 @@ struct Home {
 impl Home {
     fn new() -> Self {
         let dir = tempfile::tempdir().unwrap();
-        Self { folders: Folders::under(dir.path()), dir }
+        Self {
+            folders: Folders::under(dir.path()),
+            dir,
+        }
     }
 
     fn with_config(content: impl AsRef<[u8]>) -> Self {
@@ -78,24 +82,41 @@ fn complete(database: &Database, run: &NewRun<'_>, exit_code: i32) -> i64 {
 }
 
 fn found(database: &Database, text: &str) -> Vec<String> {
-    let query = RunQuery { text: text.into(), limit: u32::MAX, ..RunQuery::default() };
-    database.runs(&query).unwrap().into_iter().map(|run| run.command).collect()
+    let query = RunQuery {
+        text: text.into(),
+        limit: u32::MAX,
+        ..RunQuery::default()
+    };
+    database
+        .runs(&query)
+        .unwrap()
+        .into_iter()
+        .map(|run| run.command)
+        .collect()
 }
 
 /// Whether any file under a folder holds this text.
 fn on_disk(folder: &Path, text: &str) -> bool {
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).any(|path| {
-        if path.is_dir() {
-            return on_disk(&path, text);
-        }
-        fs::read(path).unwrap().windows(text.len()).any(|window| window == text.as_bytes())
-    })
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .any(|path| {
+            if path.is_dir() {
+                return on_disk(&path, text);
+            }
+            fs::read(path)
+                .unwrap()
+                .windows(text.len())
+                .any(|window| window == text.as_bytes())
+        })
 }
 
 /// Runs one of the ignored `child_` tests as a process of its own, on these folders.
 fn child(test: &str, home: &Home) -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args([test, "--exact", "--ignored", "--nocapture"]).env("STORE_TEST_HOME", home.dir.path());
+    command
+        .args([test, "--exact", "--ignored", "--nocapture"])
+        .env("STORE_TEST_HOME", home.dir.path());
     command
 }
 

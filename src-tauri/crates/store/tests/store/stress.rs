@@ -6,13 +6,20 @@ use belay_store::{Config, Database, Folders, History, RunStatus};
 
 use crate::{Home, child, complete, found, new_run, on_disk, parents_folders};
 
-const UNLIMITED: History = History { enabled: true, max_entries: 0 };
+const UNLIMITED: History = History {
+    enabled: true,
+    max_entries: 0,
+};
 
 #[test]
 #[ignore = "started by another test"]
 fn child_writes_twenty_runs() {
     for _ in 0..20 {
-        complete(&Database::open(&parents_folders(), &UNLIMITED).unwrap(), &new_run("ls"), 0);
+        complete(
+            &Database::open(&parents_folders(), &UNLIMITED).unwrap(),
+            &new_run("ls"),
+            0,
+        );
     }
 }
 
@@ -29,11 +36,20 @@ fn child_writes_until_killed() {
 #[test]
 fn nine_processes_starting_at_once_lose_no_row() {
     let home = Home::new();
-    let spawn = |_| child("stress::child_writes_twenty_runs", &home).stdout(Stdio::null()).spawn().unwrap();
+    let spawn = |_| {
+        child("stress::child_writes_twenty_runs", &home)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap()
+    };
     for mut writer in (0..9).map(spawn).collect::<Vec<_>>() {
         assert!(writer.wait().unwrap().success());
     }
-    let all = belay_store::RunQuery { succeeded: Some(true), limit: 999, ..Default::default() };
+    let all = belay_store::RunQuery {
+        succeeded: Some(true),
+        limit: 999,
+        ..Default::default()
+    };
     assert_eq!(home.database().runs(&all).unwrap().len(), 180);
 }
 
@@ -43,9 +59,14 @@ fn a_kill_leaves_a_sound_database_and_marks_only_the_dead_owners_run() {
     let survivor = home.database();
     let alive = survivor.start_run(&new_run("top")).unwrap();
     for runs_before_the_kill in [1, 2, 7, 19, 40] {
-        let mut writer = child("stress::child_writes_until_killed", &home).stdout(Stdio::piped()).spawn().unwrap();
+        let mut writer = child("stress::child_writes_until_killed", &home)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut lines = BufReader::new(writer.stdout.take().unwrap()).lines();
-        let ids = lines.by_ref().filter_map(|line| line.unwrap().strip_prefix("run ")?.parse().ok());
+        let ids = lines
+            .by_ref()
+            .filter_map(|line| line.unwrap().strip_prefix("run ")?.parse().ok());
         let ids: Vec<i64> = ids.take(runs_before_the_kill).collect();
         let status = |id| home.database().run(id).unwrap().unwrap().status;
         assert_eq!(status(ids[0]), RunStatus::Running);
@@ -63,7 +84,13 @@ fn a_kill_leaves_a_sound_database_and_marks_only_the_dead_owners_run() {
 /// A history of twenty runs, whose writer has gone.
 fn written_history() -> Home {
     let home = Home::new();
-    assert!(child("stress::child_writes_twenty_runs", &home).output().unwrap().status.success());
+    assert!(
+        child("stress::child_writes_twenty_runs", &home)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     home
 }
 
@@ -72,7 +99,12 @@ fn an_overwritten_database_is_set_aside_and_ids_go_on() {
     let home = written_history();
     fs::write(home.folders.database(), "this is no database at all").unwrap();
     let database = home.database();
-    assert!(database.take_notice().unwrap().contains("belay.db.damaged-"));
+    assert!(
+        database
+            .take_notice()
+            .unwrap()
+            .contains("belay.db.damaged-")
+    );
     assert_eq!(database.take_notice(), None);
     assert!(on_disk(home.dir.path(), "this is no database at all"));
     assert_eq!(complete(&database, &new_run("pwd"), 0), 21);
@@ -100,7 +132,10 @@ fn damage_that_is_met_later_is_set_aside_too() {
 #[test]
 fn a_newer_database_is_refused_and_left_alone() {
     let home = written_history();
-    rusqlite::Connection::open(home.folders.database()).unwrap().pragma_update(None, "user_version", 999).unwrap();
+    rusqlite::Connection::open(home.folders.database())
+        .unwrap()
+        .pragma_update(None, "user_version", 999)
+        .unwrap();
     let before = fs::read(home.folders.database()).unwrap();
     let error = Database::open(&home.folders, &UNLIMITED).unwrap_err();
     assert!(error.to_string().contains("newer version"), "{error}");
@@ -111,7 +146,8 @@ fn a_newer_database_is_refused_and_left_alone() {
 fn a_home_that_cannot_be_written_gives_a_way_out() {
     // A file in the way stops root too, as a mode would not.
     let home = Home::with_config("");
-    let error = Database::open(&Folders::under(home.folders.config_file()), &UNLIMITED).unwrap_err();
+    let error =
+        Database::open(&Folders::under(home.folders.config_file()), &UNLIMITED).unwrap_err();
     assert_eq!(error.code(), "database_unwritable");
     assert!(error.hint().unwrap().contains("BELAY_HOME"));
     let stand_in = Database::in_memory(&UNLIMITED).unwrap();
