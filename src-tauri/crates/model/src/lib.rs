@@ -1,1 +1,32 @@
 //! Speaks to model providers and the local worker.
+//!
+//! A [`Client`] turns a [`Request`] into a [`Reply`], whatever the wire format. It retries, fits
+//! the conversation to the model's window, and finds the calls that a weak model wrote as text, so
+//! a caller only ever looks at [`Reply::calls`]. A stream that was cut off is an [`Error`], never
+//! a reply. All that a caller can put into a request is [`belay_safety::Redacted`].
+
+mod client;
+mod endpoint;
+mod error;
+mod failure;
+mod fit;
+mod frames;
+mod http;
+mod json_mode;
+pub mod local;
+mod message;
+mod quirks;
+mod reading;
+mod request;
+mod retry;
+mod text;
+mod transcript;
+mod wire;
+
+pub use client::{Client, Connection};
+pub use endpoint::{ApiKey, Endpoint, ToolMode, Vendor, Wire};
+pub use error::{Error, ErrorKind};
+pub use http::http_client;
+pub use message::{Message, RUN_COMMAND, Reply, ToolCall, Usage};
+pub use request::{Cut, Delta, Example, Request, ToolSpec};
+pub use wire::models::ModelInfo;
