@@ -1,8 +1,14 @@
 //! The model on this machine: which to choose, fetching it, and the process that runs it.
 
+mod catalogue;
+mod download;
 mod grammar;
+mod shelf;
 mod worker;
 
+pub use catalogue::{CATALOGUE, Entry, recommended};
+pub use download::Hub;
+pub use shelf::Shelf;
 pub(crate) use worker::Worker;
 
 /// How to get the worker program, which a plain build leaves out.

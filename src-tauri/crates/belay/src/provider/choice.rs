@@ -1,0 +1,147 @@
+//! The provider for the next request. Under `auto`, no request leaves this machine until the user
+//! has agreed, once, to that provider at that address.
+
+use std::sync::{Mutex, PoisonError};
+
+use belay_model::{Client, Endpoint};
+
+use super::settings::Candidate;
+use super::{ActiveProvider, BUILTIN, RECIPES_TITLE};
+use crate::{Belay, Confirmer, Question, Result, Topic};
+
+/// Where the next command comes from.
+#[derive(Debug)]
+pub(crate) struct Choice {
+    /// The provider's name; `builtin` for the recipes.
+    pub(crate) name: String,
+    /// The provider and model in words.
+    pub(crate) label: String,
+    /// `None` for the recipes.
+    pub(crate) client: Option<Client>,
+    /// Why a provider whose key is set was passed over.
+    pub(crate) notice: Option<String>,
+}
+
+/// The client in use, kept for its connection, its worker and what it has learnt of the server.
+#[derive(Debug, Default)]
+pub(crate) struct Clients(Mutex<Option<Client>>);
+
+impl Clients {
+    fn get(&self, endpoint: Endpoint) -> Client {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.take_if(|client| *client.endpoint() != endpoint);
+        kept.get_or_insert_with(|| Client::new(endpoint)).clone()
+    }
+}
+
+impl Belay {
+    /// Where the next command will come from. Asks nothing and reads no key, but under `auto` it
+    /// looks for a running Ollama.
+    pub fn active_provider(&self) -> Result<ActiveProvider> {
+        let found = self.select(|candidate| self.consent(candidate) != Some(false))?;
+        let Some(candidate) = found else {
+            return Ok(ActiveProvider {
+                name: BUILTIN.to_owned(),
+                label: RECIPES_TITLE.to_owned(),
+                local: true,
+                asks_first: false,
+            });
+        };
+        let (local, is_auto) = (
+            candidate.endpoint.is_local(),
+            self.config().ai.provider == "auto",
+        );
+        Ok(ActiveProvider {
+            label: candidate.label(),
+            asks_first: is_auto && !local && self.consent(&candidate).is_none(),
+            name: candidate.endpoint.name,
+            local,
+        })
+    }
+
+    /// Blocks on the user and on the keychain. With no `confirmer`, nobody can be asked.
+    pub(crate) fn choose_provider(&self, confirmer: Option<&dyn Confirmer>) -> Result<Choice> {
+        let (mut notice, mut has_declined) = (None, false);
+        let found = self.select(|candidate| match (self.consent(candidate), confirmer) {
+            (Some(answer), _) => answer,
+            // One no is enough for one request, however many keys are set.
+            (None, _) if has_declined => false,
+            (None, Some(confirmer)) => {
+                has_declined = !self.ask_consent(candidate, confirmer);
+                !has_declined
+            }
+            (None, None) => {
+                let name = &candidate.endpoint.name;
+                notice.get_or_insert(format!(
+                    "{name} was not used, since Belay asks before a request first leaves this \
+                     machine. To use it, pass --provider {name} or set BELAY_PROVIDER."
+                ));
+                false
+            }
+        })?;
+        let Some(candidate) = found else {
+            let (name, label) = (BUILTIN.to_owned(), RECIPES_TITLE.to_owned());
+            return Ok(Choice {
+                name,
+                label,
+                client: None,
+                notice,
+            });
+        };
+        let (name, label) = (candidate.endpoint.name.clone(), candidate.label());
+        let endpoint = self.with_settings(|settings| settings.unlock(candidate))?;
+        if let Some(key) = &endpoint.key {
+            self.keep_secret(key.expose());
+        }
+        let client = Some(self.clients().get(endpoint));
+        Ok(Choice {
+            name,
+            label,
+            client,
+            notice,
+        })
+    }
+
+    /// The provider to use, or `None` for the recipes.
+    fn select(&self, may_leave: impl FnMut(&Candidate) -> bool) -> Result<Option<Candidate>> {
+        self.with_settings(|settings| match settings.config.ai.provider.as_str() {
+            "auto" => Ok(settings.automatic(may_leave)),
+            BUILTIN => Ok(None),
+            name => settings.candidate(name).map(Some),
+        })
+    }
+
+    fn consent(&self, candidate: &Candidate) -> Option<bool> {
+        let answer = self
+            .database()
+            .ok()?
+            .state(&consent_key(candidate))
+            .ok()??;
+        Some(answer == "yes")
+    }
+
+    fn ask_consent(&self, candidate: &Candidate, confirmer: &dyn Confirmer) -> bool {
+        let (endpoint, title) = (&candidate.endpoint, &candidate.title);
+        let agreed = Question::new(Topic::Cloud, &format!("Send requests to {title}?"), "Send")
+            .about(&format!("{}\n{}", candidate.label(), endpoint.address()))
+            .detail(
+                "Your requests, facts about this machine and the output of commands would leave \
+                 it, with secrets redacted.",
+            )
+            .detail("Belay asks once. To change your answer, choose a provider in the settings.")
+            .agreed(confirmer);
+        let answer = if agreed { "yes" } else { "no" };
+        let stored = self
+            .database()
+            .and_then(|database| Ok(database.set_state(&consent_key(candidate), Some(answer))?));
+        if let Err(error) = stored {
+            tracing::warn!(%error, "the answer about a provider was not stored");
+        }
+        agreed
+    }
+}
+
+fn consent_key(candidate: &Candidate) -> String {
+    let endpoint = &candidate.endpoint;
+    format!("send-to:{}@{}", endpoint.name, endpoint.address())
+}

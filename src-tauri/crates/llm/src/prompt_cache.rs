@@ -1,0 +1,55 @@
+//! The computed system prompt, kept on disk: reading it takes milliseconds, and computing it takes
+//! seconds. The cache only ever saves time, so its faults are passed over.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use llama_cpp_2::context::LlamaContext;
+use llama_cpp_2::token::LlamaToken;
+
+/// One file for each model, holding the newest system prompt.
+pub(crate) struct PromptCache(PathBuf);
+
+impl PromptCache {
+    pub(crate) fn new(folder: &Path, model: &Path) -> Option<Self> {
+        let mut builder = fs::DirBuilder::new();
+        // The prompt holds the user's own instructions.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder).ok()?;
+        let file = fs::metadata(model).ok()?;
+        let mut hasher = DefaultHasher::new();
+        (model, file.len(), file.modified().ok()).hash(&mut hasher);
+        Some(Self(folder.join(format!("{:016x}.state", hasher.finish()))))
+    }
+
+    /// Fills an empty context, and returns the tokens that it then holds.
+    pub(crate) fn load(&self, context: &mut LlamaContext) -> Vec<LlamaToken> {
+        let loaded = context.state_seq_load_file(&self.0, 0, context.n_ctx() as usize);
+        loaded.map(|(tokens, _)| tokens).unwrap_or_else(|_| {
+            context.clear_kv_cache();
+            Vec::new()
+        })
+    }
+
+    pub(crate) fn save(&self, context: &LlamaContext, tokens: &[LlamaToken]) {
+        let unfinished = self.0.with_extension(std::process::id().to_string());
+        let is_saved = context.state_seq_save_file(&unfinished, 0, tokens).is_ok();
+        if !(is_saved && make_private(&unfinished) && fs::rename(&unfinished, &self.0).is_ok()) {
+            let _ = fs::remove_file(&unfinished);
+        }
+    }
+}
+
+#[cfg(unix)]
+fn make_private(file: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    fs::set_permissions(file, fs::Permissions::from_mode(0o600)).is_ok()
+}
+
+/// The user's cache folder is private already, and its files inherit that.
+#[cfg(not(unix))]
+fn make_private(_file: &Path) -> bool {
+    true
+}
