@@ -1,0 +1,107 @@
+//! Confinement on Linux, with no privilege and no namespace.
+//!
+//! Landlock, seccomp and capabilities all bind one thread and what it starts. So a short-lived
+//! thread takes them on and starts the shell, while the rest of the helper stays free to supervise.
+
+pub(crate) mod call;
+mod filter;
+pub(crate) mod landlock;
+pub(crate) mod listener;
+pub(crate) mod rights;
+mod root;
+pub(crate) mod rules;
+pub(crate) mod supervisor;
+pub(crate) mod syscalls;
+pub(crate) mod tracee;
+
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command};
+use std::sync::mpsc;
+use std::thread;
+
+pub(super) use filter::can_filter;
+pub(super) use landlock::landlock_version;
+pub(super) use listener::can_supervise;
+pub(super) use supervisor::Supervisor;
+
+use super::error::ConfineError;
+use super::spec::{OnHold, Spec};
+use filter::Filter;
+use landlock::Ruleset;
+use listener::Listener;
+
+pub(super) fn spawn(
+    spec: &Spec,
+    mut command: Command,
+    tty: &Path,
+    on_hold: OnHold,
+) -> Result<(Child, Option<Supervisor>), ConfineError> {
+    let supervised = !spec.read_only && (spec.journal.is_some() || spec.root.is_some());
+    if !supervised && !spec.read_only {
+        return Ok((command.spawn().map_err(ConfineError::Start)?, None));
+    }
+    let ruleset = ruleset(spec, tty).map_err(ConfineError::setup("Landlock"))?;
+    let supervisor = supervised.then(|| Supervisor::new(spec, on_hold));
+    let child = on_own_thread(|| {
+        if let Some(supervisor) = supervisor.clone() {
+            listen(&rules::supervised(), move |listener| {
+                supervisor.serve(&listener)
+            })
+            .map_err(ConfineError::setup("the supervisor"))?;
+        } else {
+            rights::drop_all_but(rights::READING).map_err(ConfineError::setup("capabilities"))?;
+            rules::read_only()
+                .install()
+                .map_err(ConfineError::setup("seccomp"))?;
+        }
+        if let Some(ruleset) = &ruleset {
+            ruleset.enforce().map_err(ConfineError::setup("Landlock"))?;
+        }
+        command.spawn().map_err(ConfineError::Start)
+    });
+    Ok((child.map_err(ConfineError::setup("a thread"))??, supervisor))
+}
+
+fn ruleset(spec: &Spec, tty: &Path) -> io::Result<Option<Ruleset>> {
+    let ruleset = match (spec.read_only, &spec.root) {
+        (true, _) => Ruleset::isolating()?,
+        (false, Some(root)) => {
+            let ruleset = Ruleset::for_writes()?;
+            ruleset.allow_folder(root)?;
+            ruleset.allow_new_terminals();
+            ruleset
+        }
+        (false, None) => return Ok(None),
+    };
+    if let Some(scratch) = &spec.scratch {
+        ruleset.allow_folder(scratch)?;
+    }
+    ruleset.allow_device(tty);
+    Ok(Some(ruleset))
+}
+
+/// Runs `work` on a thread that ends with it, and with that whatever it took on.
+pub(crate) fn on_own_thread<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().spawn_scoped(scope, work)?;
+        thread
+            .join()
+            .map_err(|_| io::Error::other("the thread panicked"))
+    })
+}
+
+/// Puts the calling thread under `filter`, and has `serve` answer it from a thread that is not.
+pub(crate) fn listen<T: Send + 'static>(
+    filter: &Filter,
+    serve: impl FnOnce(Listener) -> T + Send + 'static,
+) -> io::Result<thread::JoinHandle<Option<T>>> {
+    let (sender, receiver) = mpsc::sync_channel(1);
+    let server = thread::Builder::new()
+        .name("supervisor".to_owned())
+        .spawn(move || receiver.recv().ok().map(serve))?;
+    sender
+        .send(Listener::install(filter)?)
+        .map_err(|_| io::Error::other("the supervisor is gone"))?;
+    Ok(server)
+}

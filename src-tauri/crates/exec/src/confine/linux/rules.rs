@@ -1,0 +1,143 @@
+//! The three seccomp filters: what a read-only, a supervised and a previewed command may ask for.
+
+use libc::{EACCES, ENOSYS, EPERM};
+
+use super::filter::Action::{Allow, Fail, Notify};
+use super::filter::{Action, Filter, Test};
+use super::syscalls::*;
+
+const WRITING_FLAGS: i32 = libc::O_ACCMODE | libc::O_CREAT | libc::O_TRUNC;
+
+/// Closes what Landlock leaves open: metadata, the network, and other processes.
+pub(super) fn read_only() -> Filter {
+    let mut filter = Filter::new(Fail(ENOSYS));
+    // Its flags are in memory, where a filter cannot read them.
+    filter.all(&[libc::SYS_openat2], Fail(ENOSYS));
+    for calls in [METADATA, OLD_METADATA, &[libc::SYS_truncate]] {
+        filter.all(calls, Fail(EPERM));
+    }
+    // Before Landlock 3, opening for reading with O_TRUNC empties a file.
+    for &(call, flags) in OPENS {
+        let empties = Test::masked(
+            flags,
+            (libc::O_ACCMODE | libc::O_TRUNC) as u32,
+            libc::O_TRUNC as u32,
+        );
+        filter.first_of(call, &[(empties, Fail(EACCES))], Allow);
+    }
+    isolate(&mut filter, Fail(EACCES));
+    filter
+}
+
+/// Stops at every call that changes a file, or that could do so unseen.
+pub(super) fn supervised() -> Filter {
+    let mut filter = Filter::new(Notify);
+    watch_files(&mut filter);
+    filter.all(VIEWS, Notify);
+    filter.all(IO_URING, Fail(ENOSYS));
+    filter.all(&[libc::SYS_bind], Notify);
+    filter.first_of(
+        libc::SYS_ioctl,
+        &FLAG_IOCTLS.map(|request| (Test::is(1, request), Notify)),
+        Allow,
+    );
+    filter
+}
+
+/// Isolates like the read-only filter, but shows file changes and sockets to an observer.
+pub(crate) fn previewed(landlock_guards_signals: bool) -> Filter {
+    let mut filter = Filter::new(Fail(ENOSYS));
+    watch_files(&mut filter);
+    // With every process in one group, one signal ends them all.
+    filter.all(&[libc::SYS_setsid], Fail(EPERM));
+    filter.all(&[libc::SYS_setpgid], Notify);
+    if !landlock_guards_signals {
+        filter.all(SIGNALS, Fail(EPERM));
+    }
+    isolate(&mut filter, Notify);
+    filter
+}
+
+fn watch_files(filter: &mut Filter) {
+    for &(call, flags) in OPENS {
+        filter.first_of(
+            call,
+            &[(Test::masked(flags, WRITING_FLAGS as u32, 0), Allow)],
+            Notify,
+        );
+    }
+    for calls in [
+        NAMES,
+        OLD_NAMES,
+        METADATA,
+        OLD_METADATA,
+        &[libc::SYS_execve, libc::SYS_execveat],
+    ] {
+        filter.all(calls, Notify);
+    }
+}
+
+fn isolate(filter: &mut Filter, on_socket: Action) {
+    let denied = Fail(EPERM);
+    filter.all(IO_URING, Fail(ENOSYS));
+    filter.all(OUTREACH, denied);
+
+    // Netlink is how `ss` and `ip` read; without capabilities it changes nothing.
+    filter.first_of(
+        libc::SYS_socket,
+        &[(Test::is(0, libc::AF_NETLINK as u32), Allow)],
+        on_socket,
+    );
+    // One end of a datagram pair can send to any address.
+    let connected = [libc::SOCK_STREAM, libc::SOCK_SEQPACKET]
+        .map(|kind| (Test::masked(1, 0xf, kind as u32), Allow));
+    filter.first_of(libc::SYS_socketpair, &connected, Fail(EACCES));
+
+    let itself = |argument| [(Test::is(argument, 0), Allow)];
+    for call in [
+        libc::SYS_sched_setaffinity,
+        libc::SYS_sched_setscheduler,
+        libc::SYS_sched_setparam,
+        libc::SYS_sched_setattr,
+    ] {
+        filter.first_of(call, &itself(0), denied);
+    }
+    filter.first_of(libc::SYS_prlimit64, &itself(0), denied);
+    // Their first argument can widen "itself" to its group or its user.
+    for (call, group, user) in [(libc::SYS_setpriority, 1, 2), (libc::SYS_ioprio_set, 2, 3)] {
+        let cases = [
+            (Test::is(0, group), denied),
+            (Test::is(0, user), denied),
+            (Test::is(1, 0), Allow),
+        ];
+        filter.first_of(call, &cases, denied);
+    }
+    // The low two commands remove and change an object; 16 and 17 set a semaphore.
+    for (call, command) in [
+        (libc::SYS_shmctl, 1),
+        (libc::SYS_msgctl, 1),
+        (libc::SYS_semctl, 2),
+    ] {
+        let changes = [0, 16].map(|first| (Test::masked(command, 0xfe, first), denied));
+        filter.first_of(call, &changes, Allow);
+    }
+    // Reading the kernel's log, and asking for its size, leave it as it is.
+    filter.first_of(
+        libc::SYS_syslog,
+        &[3, 10].map(|action| (Test::is(0, action), Allow)),
+        denied,
+    );
+
+    const FAMILY: u32 = 0xff00;
+    const TERMINALS: u32 = 0x5400;
+    const PASSES_DATA_IN: u32 = 1 << 30;
+    const FIEMAP: u32 = 0xc020_660b;
+    let ioctls = [
+        (Test::is(1, libc::TIOCSTI as u32), denied),
+        (Test::is(1, libc::TIOCLINUX as u32), denied),
+        (Test::masked(1, FAMILY, TERMINALS), Allow),
+        (Test::is(1, FIEMAP), Allow),
+        (Test::masked(1, PASSES_DATA_IN, PASSES_DATA_IN), denied),
+    ];
+    filter.first_of(libc::SYS_ioctl, &ioctls, Allow);
+}

@@ -1,0 +1,27 @@
+//! Enforces the verdict in the kernel, and says what is really in force.
+//!
+//! [`choose`] settles a plan's [`Protection`], [`prepare`] readies it just before the run, and the
+//! helper starts the shell under it. If it cannot be put in force, the shell does not start.
+
+mod capabilities;
+mod error;
+#[cfg(target_os = "linux")]
+pub(crate) mod linux;
+mod prepare;
+mod protection;
+#[cfg(any(target_os = "macos", all(unix, test)))]
+mod seatbelt;
+mod spec;
+#[cfg(unix)]
+mod start;
+
+pub use capabilities::{Capabilities, CapabilityCheck};
+pub use error::ConfineError;
+pub use prepare::{Aftermath, Prepared, looks_denied, prepare};
+pub use protection::{Confinement, Protection, Wishes, choose, choose_for_write};
+pub use spec::{Held, HeldAnswer, OnHold, Report, Spec};
+#[cfg(unix)]
+pub use start::{Supervision, command, spawn};
+
+#[cfg(target_os = "linux")]
+pub(crate) use prepare::scratch_variables;

@@ -1,0 +1,177 @@
+//! The host's side of a run's protection: what must be ready before it, and what it left behind.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use belay_safety::{Assessment, Effect};
+use serde::Serialize;
+
+use super::error::ConfineError;
+use super::protection::{Confinement, Protection, Wishes};
+use super::spec::{JournalSpec, Report, Spec};
+use crate::undo::{Changes, Snapshot, UndoStore, real_path, remove_tree};
+
+/// A protection that is ready for its run. Dropping it removes the scratch folder.
+#[derive(Debug)]
+pub struct Prepared {
+    spec: Spec,
+    snapshot: Option<Snapshot>,
+}
+
+/// What a run did to files, and what its protection kept it from doing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Aftermath {
+    /// What really changed. Empty as well if the run was not journalled.
+    pub changes: Changes,
+    /// A program, such as `sudo`, that it started but that cannot gain its rights under supervision.
+    pub needed_privilege: Option<String>,
+    /// The first paths that it was not allowed to change.
+    pub refused: Vec<String>,
+}
+
+/// Makes the scratch folder, and saves the predicted paths if that is how the run is journalled.
+pub fn prepare(
+    protection: &Protection,
+    assessment: &Assessment,
+    wishes: &Wishes<'_>,
+    run: i64,
+) -> Result<Prepared, ConfineError> {
+    let mut prepared = Prepared {
+        spec: Spec::default(),
+        snapshot: None,
+    };
+    prepared.spec.read_only = protection.confinement.is_read_only();
+    prepared.spec.root = protection.root.clone().map(Into::into);
+    if prepared.spec.read_only || protection.root.is_some() {
+        prepared.spec.scratch = Some(
+            make_scratch()
+                .map_err(ConfineError::setup("a scratch folder"))?
+                .into(),
+        );
+    }
+    let promised = !protection.undo.expects_gaps;
+    match (protection.confinement, wishes.store) {
+        (Confinement::Journalled, Some(store)) => {
+            let (dir, limits) = (real_path(store.dir(), true), store.limits());
+            prepared.spec.journal = Some(JournalSpec {
+                store: dir.into(),
+                limits,
+                run,
+                promised,
+            });
+        }
+        (Confinement::Predicted, Some(store)) => {
+            let writes = assessment
+                .effects
+                .iter()
+                .any(|effect| matches!(effect, Effect::Write(_)));
+            let paths = assessment.written_paths();
+            let mut snapshot =
+                store.snapshot(run, &paths, assessment.writes_known && !writes, promised)?;
+            if !assessment.writes_known {
+                snapshot.gap("Only the paths that the command names were saved".to_owned());
+            }
+            prepared.snapshot = Some(snapshot);
+        }
+        _ => {}
+    }
+    Ok(prepared)
+}
+
+impl Prepared {
+    /// What the helper needs.
+    pub fn spec(&self) -> Spec {
+        self.spec.clone()
+    }
+
+    /// Variables for this run alone, which must not be carried to the next.
+    pub fn env(&self) -> Vec<(OsString, OsString)> {
+        self.spec
+            .scratch
+            .as_deref()
+            .map(scratch_variables)
+            .unwrap_or_default()
+    }
+
+    /// Ends the run. `report` is `None` if the helper died, or there is none.
+    pub fn finish(mut self, report: Option<Report>) -> Aftermath {
+        let report = report.unwrap_or_default();
+        if report.jobs_alive {
+            self.spec.scratch = None;
+        }
+        let changes = match (self.snapshot.take(), &self.spec.journal) {
+            (Some(mut snapshot), _) => {
+                if report.jobs_alive {
+                    snapshot
+                        .gap("What its background jobs change from now on is not saved".to_owned());
+                }
+                snapshot.finish()
+            }
+            (None, Some(journal)) => {
+                UndoStore::open(&*journal.store, journal.limits).changes_if_any(journal.run)
+            }
+            (None, None) => Ok(Changes::default()),
+        };
+        let unlisted = |error| format!("Its changes could not all be recorded: {error}");
+        let mut changes = changes.unwrap_or_else(|error| Changes {
+            gaps: vec![unlisted(error.to_string())],
+            ..Changes::default()
+        });
+        changes.gaps.extend(report.journal_error.map(unlisted));
+        Aftermath {
+            changes,
+            needed_privilege: report.needed_privilege,
+            refused: report.refused,
+        }
+    }
+}
+
+impl Drop for Prepared {
+    fn drop(&mut self) {
+        if let Some(scratch) = &self.spec.scratch {
+            let _ = remove_tree(scratch);
+        }
+    }
+}
+
+/// Whether the output of a failed read-only run suggests that the sandbox was the cause.
+pub fn looks_denied(protection: &Protection, output: &str) -> bool {
+    const SIGNS: [&str; 6] = [
+        "permission denied",
+        "operation not permitted",
+        "read-only file system",
+        "readonly database",
+        "unable to open database",
+        "function not implemented",
+    ];
+    protection.confinement.is_read_only() && {
+        let output = output.to_lowercase();
+        SIGNS.iter().any(|sign| output.contains(sign))
+    }
+}
+
+/// Without these, big sorts and here-documents fail, sometimes silently.
+pub(crate) fn scratch_variables(scratch: &Path) -> Vec<(OsString, OsString)> {
+    vec![
+        ("TMPDIR".into(), scratch.into()),
+        ("TMPPREFIX".into(), scratch.join("zsh").into()),
+    ]
+}
+
+/// A full or missing temporary folder must not keep the user from running `df`.
+fn make_scratch() -> std::io::Result<PathBuf> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("belay-scratch-");
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let elsewhere = |error| {
+        ["/tmp", "/var/tmp", "/dev/shm"]
+            .iter()
+            .find_map(|dir| builder.tempdir_in(dir).ok())
+            .ok_or(error)
+    };
+    Ok(real_path(
+        &builder.tempdir().or_else(elsewhere)?.keep(),
+        true,
+    ))
+}

@@ -1,0 +1,389 @@
+//! Chooses how a command is confined, and words it. It names only what the system can enforce.
+
+use std::path::{Path, PathBuf};
+
+use belay_safety::{Assessment, Effect, Risk};
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::capabilities::Capabilities;
+use super::error::ConfineError;
+use crate::undo::{Coverage, Method, UndoForecast, UndoStore, real_path};
+
+/// How a command is held while it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Confinement {
+    /// It can write nothing but a private scratch folder, and has no network.
+    ReadOnly,
+    /// A `safe` command that runs outside the sandbox.
+    Checked,
+    /// A supervisor saves each file just before it changes.
+    Journalled,
+    /// The paths that it is predicted to change are saved before it starts.
+    Predicted,
+    /// It is kept inside the root folder, and not journalled.
+    Root,
+    /// Nothing holds it.
+    None,
+}
+
+impl Confinement {
+    /// Whether the kernel keeps it from writing.
+    pub fn is_read_only(self) -> bool {
+        self == Self::ReadOnly
+    }
+
+    /// A word or three, for a badge.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::ReadOnly => "Read-only",
+            Self::Checked => "Checked, not confined",
+            Self::Journalled => "Journalled",
+            Self::Predicted => "Predicted paths saved",
+            Self::Root => "Root folder",
+            Self::None => "Not confined",
+        }
+    }
+}
+
+/// What the user and the settings ask for.
+#[derive(Clone, Copy, Debug)]
+pub struct Wishes<'a> {
+    /// The folder that the command starts in.
+    pub cwd: &'a Path,
+    /// The folder that every write must stay in.
+    pub root: Option<&'a Path>,
+    /// Where undo copies go. `None` if undo is turned off.
+    pub store: Option<&'a UndoStore>,
+    /// The user chose to run without undo.
+    pub without_undo: bool,
+    /// The user chose to run a `safe` command outside the sandbox. It never lifts the root folder.
+    pub unconfined: bool,
+}
+
+/// What will hold a command, and what undo will be able to do about it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Protection {
+    /// How it is held.
+    pub confinement: Confinement,
+    /// The folder that the kernel will keep its writes in.
+    #[serde(serialize_with = "lossy")]
+    pub root: Option<PathBuf>,
+    /// What can be taken back.
+    pub undo: UndoForecast,
+    /// A sentence on a protection that is wanted but not in force.
+    #[serde(skip)]
+    shortfall: Option<String>,
+}
+
+impl Protection {
+    /// For what runs elsewhere, or is no command. `reason` completes "Cannot be undone: …".
+    pub fn none(reason: &str) -> Self {
+        Self::new(Confinement::None, UndoForecast::impossible(reason))
+    }
+
+    /// What the user reads about the confinement.
+    pub fn sentence(&self) -> String {
+        let confinement = match self.confinement {
+            Confinement::ReadOnly => Some("Runs read-only, with no network."),
+            Confinement::Checked if self.shortfall.is_some() => Some("Checked, but not confined."),
+            Confinement::Checked => {
+                Some("Checked, but not confined: in a sandbox it would give wrong answers.")
+            }
+            Confinement::Journalled => Some("Each file is saved just before it changes."),
+            Confinement::Predicted => Some("The paths that it names are saved before it starts."),
+            Confinement::Root => None,
+            Confinement::None => Some("Not confined."),
+        };
+        let root = self
+            .root
+            .as_ref()
+            .map(|root| format!("It cannot write outside {}.", root.display()));
+        let parts = [confinement, root.as_deref(), self.shortfall.as_deref()];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    fn new(confinement: Confinement, undo: UndoForecast) -> Self {
+        Self {
+            confinement,
+            root: None,
+            undo,
+            shortfall: None,
+        }
+    }
+}
+
+/// The protection for a command. An error means that it must not run.
+pub fn choose(assessment: &Assessment, wishes: &Wishes<'_>) -> Result<Protection, ConfineError> {
+    choose_with(Capabilities::probe(), assessment, wishes)
+}
+
+/// The protection for a file that Belay itself writes.
+pub fn choose_for_write(path: &Path, wishes: &Wishes<'_>) -> Result<Protection, ConfineError> {
+    let path = wishes.cwd.join(path);
+    if let Some(root) = wishes.root {
+        check_inside(&path, &real_root(root)?)?;
+    }
+    let undo = usable_store(wishes)
+        .map_or_else(|undo| undo, |store| UndoForecast::for_write(&path, store));
+    let saved = undo.coverage != Coverage::Impossible;
+    Ok(Protection::new(
+        if saved {
+            Confinement::Predicted
+        } else {
+            Confinement::None
+        },
+        undo,
+    ))
+}
+
+fn choose_with(
+    system: &Capabilities,
+    assessment: &Assessment,
+    wishes: &Wishes<'_>,
+) -> Result<Protection, ConfineError> {
+    if assessment.risk == Risk::Safe && !wishes.unconfined {
+        let confined = system.read_only.is_ok() && !assessment.inspector;
+        let confinement = if confined {
+            Confinement::ReadOnly
+        } else {
+            Confinement::Checked
+        };
+        let mut protection = Protection::new(confinement, UndoForecast::not_needed());
+        protection.shortfall = system
+            .read_only
+            .as_ref()
+            .err()
+            .map(|reason| format!("There is no sandbox here: {reason}."));
+        return Ok(protection);
+    }
+
+    let privilege = assessment.effects.iter().find_map(|effect| {
+        let Effect::Privilege { program } = effect else {
+            return None;
+        };
+        Some(format!(
+            "it runs with another user's rights, through {program}"
+        ))
+    });
+    let mut protection = match (&privilege, usable_store(wishes)) {
+        (Some(reason), _) => Protection::none(reason),
+        (None, Err(undo)) => Protection::new(Confinement::None, undo),
+        (None, Ok(store)) => journalled(system, assessment, store),
+    };
+    let Some(root) = wishes.root else {
+        return Ok(protection);
+    };
+    let root = real_root(root)?;
+    match privilege.map_or(system.root.clone(), Err) {
+        Ok(()) => {
+            protection.root = Some(root);
+            if protection.confinement == Confinement::None {
+                protection.confinement = Confinement::Root;
+            }
+        }
+        Err(reason) if !assessment.writes_known => {
+            return Err(ConfineError::RootUnenforceable { root, reason });
+        }
+        Err(_) => {
+            assessment
+                .written_paths()
+                .iter()
+                .try_for_each(|path| check_inside(path, &root))?;
+            protection.shortfall = Some(format!(
+                "Its writes were checked to lie in {}, but that is not enforced.",
+                root.display()
+            ));
+        }
+    }
+    Ok(protection)
+}
+
+fn journalled(system: &Capabilities, assessment: &Assessment, store: &UndoStore) -> Protection {
+    let (confinement, method) = if system.supervisor.is_ok() && !store.is_predicted_only() {
+        (Confinement::Journalled, Method::Supervised)
+    } else {
+        (Confinement::Predicted, Method::Predicted)
+    };
+    let undo = UndoForecast::for_command(assessment, store, method);
+    let saved = undo.coverage != Coverage::Impossible;
+    Protection::new(
+        if saved {
+            confinement
+        } else {
+            Confinement::None
+        },
+        undo,
+    )
+}
+
+fn usable_store<'a>(wishes: &Wishes<'a>) -> Result<&'a UndoStore, UndoForecast> {
+    match wishes.store {
+        _ if wishes.without_undo => {
+            Err(UndoForecast::impossible("you chose to run it without undo"))
+        }
+        None => Err(UndoForecast::impossible("undo is turned off")),
+        Some(store) => Ok(store),
+    }
+}
+
+fn real_root(root: &Path) -> Result<PathBuf, ConfineError> {
+    Some(real_path(root, true))
+        .filter(|root| root.is_dir())
+        .ok_or_else(|| ConfineError::NoRoot(root.to_owned()))
+}
+
+/// Both the name and what it points at must be inside, since a write may reach either.
+fn check_inside(path: &Path, root: &Path) -> Result<(), ConfineError> {
+    match [false, true]
+        .map(|follow| real_path(path, follow))
+        .into_iter()
+        .find(|path| !path.starts_with(root))
+    {
+        Some(path) => Err(ConfineError::OutsideRoot {
+            path,
+            root: root.to_owned(),
+        }),
+        None => Ok(()),
+    }
+}
+
+fn lossy<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    path.as_deref()
+        .map(Path::to_string_lossy)
+        .serialize(serializer)
+}
+
+#[cfg(test)]
+mod tests {
+    use belay_safety::{FileEffect, Measure};
+
+    use super::*;
+    use crate::undo::UndoLimits;
+
+    fn system(works: bool) -> Capabilities {
+        let found = if works {
+            Ok(())
+        } else {
+            Err("too old".to_owned())
+        };
+        Capabilities {
+            read_only: found.clone(),
+            root: found.clone(),
+            supervisor: found,
+            landlock: None,
+        }
+    }
+
+    fn wishes<'a>(cwd: &'a Path, store: &'a UndoStore) -> Wishes<'a> {
+        Wishes {
+            cwd,
+            root: None,
+            store: Some(store),
+            without_undo: false,
+            unconfined: false,
+        }
+    }
+
+    fn deleting(path: PathBuf, files: u64, bytes: u64) -> Assessment {
+        let mut assessment = Assessment::with_reason(Risk::Moderate, "Deletes");
+        assessment.writes_known = true;
+        assessment.effects.push(Effect::Delete(FileEffect {
+            covers: vec![path],
+            measure: Some(Measure {
+                files,
+                bytes,
+                ..Measure::default()
+            }),
+            ..FileEffect::default()
+        }));
+        assessment
+    }
+
+    #[test]
+    fn a_missing_sandbox_is_never_claimed() {
+        let dir = tempfile::tempdir().unwrap();
+        let store = UndoStore::open(dir.path(), UndoLimits::default());
+        let safe = Assessment::with_reason(Risk::Safe, "Reads");
+        let protection =
+            |works| choose_with(&system(works), &safe, &wishes(dir.path(), &store)).unwrap();
+        assert_eq!(protection(true).confinement, Confinement::ReadOnly);
+        assert_eq!(
+            protection(false).sentence(),
+            "Checked, but not confined. There is no sandbox here: too old."
+        );
+    }
+
+    #[test]
+    fn an_unenforceable_root_admits_only_writes_proved_inside_it() {
+        let dir = tempfile::tempdir().unwrap();
+        let root = dir.path().join("root");
+        std::fs::create_dir(&root).unwrap();
+        let store = UndoStore::open(dir.path(), UndoLimits::default());
+        let wishes = Wishes {
+            root: Some(&root),
+            ..wishes(&root, &store)
+        };
+        let choose = |assessment| choose_with(&system(false), &assessment, &wishes);
+
+        let inside = choose(deleting(root.join("a"), 1, 1)).unwrap();
+        assert_eq!(inside.root, None);
+        assert!(inside.sentence().contains("not enforced"));
+        assert_eq!(
+            choose(deleting(root.join("../a"), 1, 1))
+                .unwrap_err()
+                .code(),
+            "outside_root"
+        );
+        let unknown = Assessment::with_reason(Risk::Moderate, "Runs a script");
+        assert_eq!(choose(unknown).unwrap_err().code(), "root_unenforceable");
+    }
+
+    #[test]
+    fn the_forecast_says_how_much_can_be_undone_and_why() {
+        let dir = tempfile::tempdir().unwrap();
+        let limits = UndoLimits {
+            max_bytes: 8 << 20,
+            ..UndoLimits::default()
+        };
+        let store = UndoStore::open(dir.path(), limits);
+        let forecast = |works, assessment: &Assessment| {
+            choose_with(&system(works), assessment, &wishes(dir.path(), &store))
+                .unwrap()
+                .undo
+                .to_string()
+        };
+        let delete = |files, bytes| deleting(dir.path().join("a"), files, bytes);
+        let with = |effect| {
+            let mut assessment = delete(1, 1);
+            assessment.effects.push(effect);
+            assessment
+        };
+        assert_eq!(
+            forecast(true, &delete(3, 2 << 20)),
+            "Its file changes can be undone. 2 MB is not freed until the undo copy is dropped."
+        );
+        assert!(
+            forecast(true, &delete(1, 9 << 20)).starts_with("Cannot be undone: 9 MB is too large")
+        );
+        assert!(
+            forecast(true, &delete(5, 9 << 20)).starts_with("Can be undone only in part: 9 MB")
+        );
+        assert!(
+            forecast(true, &with(Effect::Network { host: None }))
+                .contains("in part: what it does over the network")
+        );
+        assert_eq!(
+            forecast(
+                true,
+                &with(Effect::Privilege {
+                    program: "sudo".into()
+                })
+            ),
+            "Cannot be undone: it runs with another user's rights, through sudo."
+        );
+        let script = Assessment::with_reason(Risk::Moderate, "Runs a script");
+        assert_eq!(forecast(true, &script), "Its file changes can be undone.");
+        assert!(forecast(false, &script).starts_with("Cannot be undone: the files"));
+    }
+}

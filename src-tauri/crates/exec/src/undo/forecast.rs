@@ -1,0 +1,286 @@
+//! What undo will be able to do, said before the command is approved.
+//!
+//! "Complete" is a promise: if a copy then cannot be made, the change is held.
+
+use std::fmt;
+use std::path::Path;
+
+use belay_safety::{Assessment, Effect};
+use serde::{Deserialize, Serialize};
+
+use super::platform;
+use super::store::UndoStore;
+
+/// The journal and its folders need this much, even when every file is kept by a link.
+const LEAST_FREE_BYTES: u64 = 256 << 10;
+/// Holding less than this is not worth a sentence.
+const NOTABLE_BYTES: u64 = 1 << 20;
+
+/// How much of a command undo will take back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Coverage {
+    /// It changes nothing.
+    NotNeeded,
+    /// All its file changes.
+    Complete,
+    /// Some of what it does.
+    Partial,
+    /// None of it.
+    Impossible,
+}
+
+/// What the card says about undo. `Display` gives the sentence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UndoForecast {
+    /// How much will be undoable.
+    pub coverage: Coverage,
+    /// Why it is not more, each as a clause.
+    pub reasons: Vec<String>,
+    /// The space that the command would free, but that stays in use until the copy is dropped.
+    pub held_bytes: u64,
+    /// Not every copy is expected to fit, so one that does not is no reason to stop and ask.
+    #[serde(skip)]
+    pub(crate) expects_gaps: bool,
+}
+
+/// How a journal gets filled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    Supervised,
+    Predicted,
+}
+
+impl UndoForecast {
+    fn new(coverage: Coverage, reasons: Vec<String>) -> Self {
+        Self {
+            coverage,
+            reasons,
+            held_bytes: 0,
+            expects_gaps: false,
+        }
+    }
+
+    pub(crate) fn not_needed() -> Self {
+        Self::new(Coverage::NotNeeded, Vec::new())
+    }
+
+    pub(crate) fn impossible(reason: impl Into<String>) -> Self {
+        Self::new(Coverage::Impossible, vec![reason.into()])
+    }
+
+    /// The forecast for replacing one file.
+    pub(crate) fn for_write(path: &Path, store: &UndoStore) -> Self {
+        let bytes = path.metadata().map_or(0, |file| file.len());
+        match room(store) {
+            Err(reason) => Self::impossible(reason),
+            Ok(free) => match too_large(bytes, bytes, free, store) {
+                Some(reason) => Self::impossible(reason),
+                None => Self::new(Coverage::Complete, Vec::new()),
+            },
+        }
+    }
+
+    /// The forecast for a command that will be journalled if anything can be gained by it.
+    pub(crate) fn for_command(assessment: &Assessment, store: &UndoStore, method: Method) -> Self {
+        let free = match room(store) {
+            Ok(free) => free,
+            Err(reason) => return Self::impossible(reason),
+        };
+        let mut reasons = beyond_files(assessment);
+        if method == Method::Predicted && !assessment.writes_known {
+            if assessment.written_paths().is_empty() {
+                return Self::impossible("the files that it changes cannot be predicted");
+            }
+            reasons.push("it may change files that cannot be predicted".to_owned());
+        }
+        let need = Need::of(assessment, store, method);
+        let too_large = too_large(need.kept, need.copied, free, store);
+        if let Some(reason) = too_large
+            .as_ref()
+            .filter(|_| need.files == 1 && assessment.writes_known)
+        {
+            return Self::impossible(reason);
+        }
+        let expects_gaps = too_large.is_some();
+        reasons.extend(too_large);
+        Self {
+            coverage: if reasons.is_empty() {
+                Coverage::Complete
+            } else {
+                Coverage::Partial
+            },
+            reasons,
+            held_bytes: need.deleted.min(store.limits().max_bytes),
+            expects_gaps,
+        }
+    }
+}
+
+impl fmt::Display for UndoForecast {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reasons = self.reasons.join("; ");
+        match self.coverage {
+            Coverage::NotNeeded => f.write_str("Nothing to undo.")?,
+            Coverage::Complete => f.write_str("Its file changes can be undone.")?,
+            Coverage::Partial => write!(f, "Can be undone only in part: {reasons}.")?,
+            Coverage::Impossible => write!(f, "Cannot be undone: {reasons}.")?,
+        }
+        if self.held_bytes >= NOTABLE_BYTES {
+            let size = size_in_words(self.held_bytes);
+            write!(f, " {size} is not freed until the undo copy is dropped.")?;
+        }
+        Ok(())
+    }
+}
+
+/// What restoring files does not take back.
+fn beyond_files(assessment: &Assessment) -> Vec<String> {
+    let mut reasons = Vec::new();
+    for effect in &assessment.effects {
+        let reason = match effect {
+            Effect::Network { .. } => "what it does over the network is not undoable",
+            Effect::Process { .. } => "what it does to a process is not undoable",
+            Effect::Service { .. } => "what it does to a service or a remote is not undoable",
+            Effect::Privilege { .. } => "it runs with another user's rights",
+            Effect::Write(file) if file.path.as_deref().is_some_and(is_device) => {
+                "what it writes to a device or a kernel setting is not undoable"
+            }
+            Effect::Read(_)
+            | Effect::Write(_)
+            | Effect::Delete(_)
+            | Effect::Change { .. }
+            | Effect::Secret { .. }
+            | Effect::Code { .. }
+            | Effect::Target { .. } => continue,
+        };
+        if !reasons.iter().any(|known| known == reason) {
+            reasons.push(reason.to_owned());
+        }
+    }
+    reasons
+}
+
+fn is_device(path: &Path) -> bool {
+    ["/dev", "/proc", "/sys"]
+        .iter()
+        .any(|top| path.starts_with(top))
+        && !path.starts_with("/dev/shm")
+}
+
+/// What the measured effects would put in the store.
+#[derive(Default)]
+struct Need {
+    files: u64,
+    deleted: u64,
+    kept: u64,
+    /// The part of `kept` that takes new space.
+    copied: u64,
+}
+
+impl Need {
+    fn of(assessment: &Assessment, store: &UndoStore, method: Method) -> Self {
+        let supervised = method == Method::Supervised;
+        let writes = assessment
+            .effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::Write(_)));
+        // The assessment calls a move a delete, but the supervisor keeps nothing for one.
+        let only_moves = assessment
+            .programs
+            .iter()
+            .all(|run| !matches!(&*run.program, "rm" | "find"))
+            && assessment.programs.iter().any(|run| run.program == "mv");
+        let mut need = Self::default();
+        for effect in &assessment.effects {
+            let Some((file, measure)) = effect
+                .changed_file()
+                .and_then(|file| Some((file, file.measure.as_ref()?)))
+            else {
+                continue;
+            };
+            let deletes = matches!(effect, Effect::Delete(_));
+            // A write into a folder seldom replaces much of it; if it does, the change is held.
+            let is_folder = || file.recursive || file.path.as_deref().is_some_and(Path::is_dir);
+            if supervised && if deletes { only_moves } else { is_folder() } {
+                continue;
+            }
+            let beside_store = || {
+                file.covers
+                    .first()
+                    .is_some_and(|path| same_file_system(path, store.dir()))
+            };
+            need.files += measure.files;
+            need.kept += measure.bytes;
+            if deletes && !only_moves {
+                need.deleted += measure.bytes;
+            }
+            if !(deletes && (supervised || !writes) && beside_store()) {
+                need.copied += measure.bytes;
+            }
+        }
+        need
+    }
+}
+
+fn too_large(kept: u64, copied: u64, free: u64, store: &UndoStore) -> Option<String> {
+    let limit = store.limits().max_bytes;
+    if kept > limit {
+        let (kept, limit) = (size_in_words(kept), size_in_words(limit));
+        Some(format!(
+            "{kept} is too large for the undo store, which is limited to {limit}"
+        ))
+    } else if copied > free {
+        let (copied, free) = (size_in_words(copied), size_in_words(free));
+        Some(format!(
+            "a copy of {copied} is too large for the {free} that is free"
+        ))
+    } else {
+        None
+    }
+}
+
+/// The free space where the store is, or why it cannot be used.
+fn room(store: &UndoStore) -> Result<u64, String> {
+    let place = nearest(store.dir());
+    if !place.is_dir() || !platform::can_write(place) {
+        return Err(format!(
+            "the undo store cannot be written in {}",
+            place.display()
+        ));
+    }
+    match platform::free_bytes(place) {
+        Ok(free) if free < LEAST_FREE_BYTES => {
+            Err("the disk that holds the undo store is full".to_owned())
+        }
+        Ok(free) => Ok(free),
+        Err(_) => Ok(u64::MAX),
+    }
+}
+
+fn nearest(path: &Path) -> &Path {
+    path.ancestors().find(|part| part.exists()).unwrap_or(path)
+}
+
+fn same_file_system(one: &Path, other: &Path) -> bool {
+    let device = |path| {
+        platform::node(&super::real_path(nearest(path), true))
+            .map(|node| node.id.device)
+            .ok()
+    };
+    device(one) == device(other)
+}
+
+pub(super) fn size_in_words(bytes: u64) -> String {
+    let mut size = bytes as f64;
+    for unit in ["KB", "MB", "GB", "TB"]
+        .into_iter()
+        .take_while(|_| bytes >= 1024)
+    {
+        size /= 1024.0;
+        if size < 1024.0 || unit == "TB" {
+            return format!("{size:.1} {unit}").replace(".0 ", " ");
+        }
+    }
+    format!("{bytes} bytes")
+}

@@ -1,0 +1,141 @@
+//! What is at a path, as far as `lstat` tells. A symbolic link is never followed.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use super::platform;
+
+/// Extended attributes, sorted by name.
+pub(crate) type Xattrs = Vec<(Vec<u8>, Vec<u8>)>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    File,
+    Dir,
+    Symlink,
+    /// A pipe or device, which can be made again from its mode.
+    Special,
+    /// Only the program that listens on a socket can make it again.
+    Socket,
+}
+
+/// Tells one file from another, whatever its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Identity {
+    pub device: u64,
+    pub inode: u64,
+    /// Inode numbers are reused at once; the time of birth tells the two apart. 0 when unknown.
+    pub born: u64,
+}
+
+impl Identity {
+    /// Device numbers can change at a reboot, so they count only when nothing better is known.
+    pub(super) fn matches(self, other: Self) -> bool {
+        self.inode == other.inode
+            && self.born == other.born
+            && (self.born != 0 || self.device == other.device)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Time {
+    pub seconds: i64,
+    pub nanos: u32,
+}
+
+impl From<SystemTime> for Time {
+    fn from(time: SystemTime) -> Self {
+        let nanos = match time.duration_since(UNIX_EPOCH) {
+            Ok(after) => after.as_nanos() as i128,
+            Err(before) => -(before.duration().as_nanos() as i128),
+        };
+        Self {
+            seconds: nanos.div_euclid(1_000_000_000) as i64,
+            nanos: nanos.rem_euclid(1_000_000_000) as u32,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Node {
+    pub kind: Kind,
+    pub id: Identity,
+    /// With the type bits. On Windows, the file's attributes.
+    pub mode: u32,
+    pub user: u32,
+    pub group: u32,
+    /// For a device, its number.
+    pub size: u64,
+    pub links: u64,
+    pub modified: Time,
+    pub accessed: Time,
+    /// Empty unless it is a symbolic link.
+    pub target: PathBuf,
+}
+
+impl Node {
+    /// `None` if nothing is there.
+    pub(super) fn read(path: &Path) -> io::Result<Option<Self>> {
+        use io::ErrorKind::{NotADirectory, NotFound};
+        match platform::node(path) {
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    pub(super) fn is_dir(&self) -> bool {
+        self.kind == Kind::Dir
+    }
+
+    pub(super) fn is_file(&self) -> bool {
+        self.kind == Kind::File
+    }
+
+    pub(super) fn same_rights(&self, other: &Self) -> bool {
+        (self.mode, self.user, self.group) == (other.mode, other.user, other.group)
+    }
+
+    /// Nothing shows that it was edited. The inode may differ: an undo can put a copy in its place.
+    pub(super) fn looks_like(&self, other: &Self) -> bool {
+        self.kind == other.kind
+            && self.same_rights(other)
+            && self.size == other.size
+            && self.modified == other.modified
+            && self.target == other.target
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum State {
+    Absent,
+    Present(Node),
+    /// It could not be looked at, or nobody looked.
+    Unknown,
+}
+
+impl State {
+    pub(super) fn read(path: &Path) -> Self {
+        Node::read(path).map_or(Self::Unknown, |node| {
+            node.map_or(Self::Absent, Self::Present)
+        })
+    }
+
+    pub(super) fn node(&self) -> Option<&Node> {
+        match self {
+            Self::Present(node) => Some(node),
+            Self::Absent | Self::Unknown => None,
+        }
+    }
+
+    pub(super) fn is_dir(&self) -> bool {
+        self.node().is_some_and(Node::is_dir)
+    }
+
+    pub(super) fn looks_like(&self, other: &Self) -> bool {
+        match (self.node(), other.node()) {
+            (Some(ours), Some(theirs)) => ours.looks_like(theirs),
+            _ => self == other,
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The file operations that differ between systems. None follows a symbolic link at the last name.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+#[cfg(unix)]
+pub(crate) use unix::*;
+#[cfg(windows)]
+pub(crate) use windows::*;
+
+/// Removes a folder of Belay's own, even if a command has closed parts of it.
+pub(crate) fn remove_tree(path: &Path) -> io::Result<()> {
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            open_tree(path);
+            fs::remove_dir_all(path)
+        }
+        other => other,
+    }
+}
+
+fn open_tree(path: &Path) {
+    if let Some(folder) = node(path).ok().filter(|node| node.is_dir()) {
+        let _ = open_up(path, &folder);
+        for entry in fs::read_dir(path).into_iter().flatten().flatten() {
+            open_tree(&entry.path());
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! File operations on Windows.
+//!
+//! A file is known by its path here, so a move is journalled as a delete and a create. The store
+//! is private through the access list that it inherits from the user's profile.
+#![allow(unsafe_code)]
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::fs::{self, File, FileTimes, OpenOptions};
+use std::io;
+use std::os::windows::ffi::{OsStrExt, OsStringExt};
+use std::os::windows::fs::{MetadataExt, OpenOptionsExt, symlink_dir, symlink_file};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use windows_sys::Win32::Storage::FileSystem::{
+    FILE_ATTRIBUTE_DIRECTORY, FILE_ATTRIBUTE_HIDDEN, FILE_ATTRIBUTE_NORMAL,
+    FILE_ATTRIBUTE_READONLY, FILE_ATTRIBUTE_SYSTEM, FILE_FLAG_BACKUP_SEMANTICS,
+    FILE_FLAG_OPEN_REPARSE_POINT, FILE_WRITE_ATTRIBUTES, GetDiskFreeSpaceExW, SetFileAttributesW,
+};
+
+use crate::undo::node::{Identity, Kind, Node, Time, Xattrs};
+
+const SETTABLE: u32 = FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_HIDDEN | FILE_ATTRIBUTE_SYSTEM;
+
+pub(in crate::undo) fn node(path: &Path) -> io::Result<Node> {
+    let metadata = path.symlink_metadata()?;
+    let kind = if metadata.is_symlink() {
+        Kind::Symlink
+    } else if metadata.is_dir() {
+        Kind::Dir
+    } else {
+        Kind::File
+    };
+    Ok(Node {
+        kind,
+        id: Identity {
+            device: path.components().next().map_or(0, hash),
+            inode: hash(path),
+            born: 0,
+        },
+        mode: metadata.file_attributes() & (SETTABLE | FILE_ATTRIBUTE_DIRECTORY),
+        user: 0,
+        group: 0,
+        size: if kind == Kind::File {
+            metadata.len()
+        } else {
+            0
+        },
+        links: 1,
+        modified: metadata.modified()?.into(),
+        accessed: metadata.accessed()?.into(),
+        target: if kind == Kind::Symlink {
+            fs::read_link(path)?
+        } else {
+            PathBuf::new()
+        },
+    })
+}
+
+/// FNV-1a of the text, since journals outlive the hasher of any one release of Rust.
+fn hash(text: impl AsRef<std::ffi::OsStr>) -> u64 {
+    let step = |hash: u64, unit: u16| (hash ^ u64::from(unit)).wrapping_mul(0x100_0000_01b3);
+    text.as_ref()
+        .encode_wide()
+        .fold(0xcbf2_9ce4_8422_2325, step)
+}
+
+pub(in crate::undo) fn path_to_bytes(path: &Path) -> Cow<'_, [u8]> {
+    path.as_os_str()
+        .encode_wide()
+        .flat_map(u16::to_le_bytes)
+        .collect()
+}
+
+pub(in crate::undo) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    let units: Vec<u16> = bytes
+        .as_chunks()
+        .0
+        .iter()
+        .copied()
+        .map(u16::from_le_bytes)
+        .collect();
+    OsString::from_wide(&units).into()
+}
+
+/// The folder of saved files. Holding it open would keep it from being dropped.
+pub(in crate::undo) struct Folder;
+
+impl Folder {
+    pub(in crate::undo) fn open(path: &Path) -> io::Result<Self> {
+        path.metadata().map(|_| Self)
+    }
+
+    pub(in crate::undo) fn link(&self, from: &Path, to: &Path) -> io::Result<()> {
+        fs::hard_link(from, to)
+    }
+}
+
+pub(in crate::undo) fn create_private(path: &Path) -> io::Result<File> {
+    File::create_new(path)
+}
+
+pub(in crate::undo) fn create_private_dir(path: &Path) -> io::Result<()> {
+    fs::create_dir(path)
+}
+
+pub(in crate::undo) fn create_private_dir_all(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+/// The system's copy takes alternate streams along, and clones blocks on ReFS.
+pub(in crate::undo) fn clone_file(from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, to)?;
+    set_mode(to, 0)
+}
+
+pub(in crate::undo) fn create_node(path: &Path, node: &Node) -> io::Result<()> {
+    match node.kind {
+        Kind::Dir => fs::create_dir(path),
+        Kind::Symlink if node.mode & FILE_ATTRIBUTE_DIRECTORY != 0 => {
+            symlink_dir(&node.target, path)
+        }
+        Kind::Symlink => symlink_file(&node.target, path),
+        Kind::File | Kind::Special | Kind::Socket => Err(io::ErrorKind::Unsupported.into()),
+    }
+}
+
+pub(in crate::undo) fn remove_node(path: &Path, node: &Node) -> io::Result<()> {
+    open_up(path, node)?;
+    if node.mode & FILE_ATTRIBUTE_DIRECTORY != 0 {
+        fs::remove_dir(path)
+    } else {
+        fs::remove_file(path)
+    }
+}
+
+pub(in crate::undo) fn is_closed(node: &Node) -> bool {
+    node.mode & FILE_ATTRIBUTE_READONLY != 0
+}
+
+pub(in crate::undo) fn open_up(path: &Path, node: &Node) -> io::Result<bool> {
+    if !is_closed(node) {
+        return Ok(false);
+    }
+    set_mode(path, node.mode & !FILE_ATTRIBUTE_READONLY).map(|()| true)
+}
+
+pub(in crate::undo) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    let attributes = match mode & SETTABLE {
+        0 => FILE_ATTRIBUTE_NORMAL,
+        some => some,
+    };
+    // SAFETY: the string ends in NUL.
+    check(unsafe { SetFileAttributesW(wide(path).as_ptr(), attributes) })
+}
+
+/// Owners and access lists are not journalled here, so no two nodes ever differ in them.
+pub(in crate::undo) fn set_owner(_: &Path, _: &Node) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(in crate::undo) fn set_times(path: &Path, node: &Node) -> io::Result<()> {
+    OpenOptions::new()
+        .access_mode(FILE_WRITE_ATTRIBUTES)
+        .custom_flags(FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT)
+        .open(path)?
+        .set_times(
+            FileTimes::new()
+                .set_accessed(system_time(node.accessed))
+                .set_modified(system_time(node.modified)),
+        )
+}
+
+fn system_time(time: Time) -> SystemTime {
+    let seconds = Duration::from_secs(time.seconds.unsigned_abs());
+    let whole = if time.seconds < 0 {
+        UNIX_EPOCH - seconds
+    } else {
+        UNIX_EPOCH + seconds
+    };
+    whole + Duration::from_nanos(time.nanos.into())
+}
+
+/// Windows has none; alternate streams travel with the content.
+pub(in crate::undo) fn xattrs(_: &Path) -> io::Result<Xattrs> {
+    Ok(Vec::new())
+}
+
+pub(in crate::undo) fn set_xattrs(_: &Path, _: &Xattrs) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Only trying tells what an access list allows.
+pub(crate) fn can_write(folder: &Path) -> bool {
+    tempfile::tempfile_in(folder).is_ok()
+}
+
+pub(in crate::undo) fn free_bytes(path: &Path) -> io::Result<u64> {
+    let mut free = 0;
+    let none = std::ptr::null_mut();
+    // SAFETY: the string ends in NUL, `free` outlives the call, and the other two may be null.
+    check(unsafe { GetDiskFreeSpaceExW(wide(path).as_ptr(), &mut free, none, none) })?;
+    Ok(free)
+}
+
+fn wide(path: &Path) -> Vec<u16> {
+    path.as_os_str().encode_wide().chain([0]).collect()
+}
+
+fn check(succeeded: i32) -> io::Result<()> {
+    if succeeded != 0 {
+        Ok(())
+    } else {
+        Err(io::Error::last_os_error())
+    }
+}

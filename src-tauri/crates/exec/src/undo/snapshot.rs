@@ -1,0 +1,179 @@
+//! Fills a journal from predicted paths, where no supervisor watches the command.
+//!
+//! Everything at or under those paths is saved before the command starts, and what is new under
+//! them is found when it ends. Changes elsewhere are not seen.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::changes::Changes;
+use super::disk::real_path;
+use super::error::UndoError;
+use super::journal::{Journal, Unsaved, names_in};
+use super::node::State;
+use super::store::UndoStore;
+
+/// The saved state of some paths, from just before a change until [`Snapshot::finish`].
+///
+/// Dropping it unfinished leaves the run marked as interrupted.
+pub struct Snapshot {
+    journal: Journal,
+    store: UndoStore,
+    run: i64,
+    roots: Vec<PathBuf>,
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Snapshot")
+            .field("run", &self.run)
+            .finish_non_exhaustive()
+    }
+}
+
+impl UndoStore {
+    /// Saves `paths` and all that is under them, as run `run`. If that fails, nothing is kept.
+    pub fn begin(&self, run: i64, paths: &[PathBuf]) -> Result<Snapshot, UndoError> {
+        self.snapshot(run, paths, false, true)
+    }
+
+    /// `only_deletes` allows hard links, which would not survive a write. Unless `promised`, a copy
+    /// that cannot be made is noted as a gap.
+    pub(crate) fn snapshot(
+        &self,
+        run: i64,
+        paths: &[PathBuf],
+        only_deletes: bool,
+        promised: bool,
+    ) -> Result<Snapshot, UndoError> {
+        let mut snapshot = Snapshot {
+            journal: Journal::new(self, run),
+            store: self.clone(),
+            run,
+            roots: roots(paths, !only_deletes),
+        };
+        if let Err(unsaved) = snapshot.save(only_deletes, promised) {
+            if snapshot.journal.release() {
+                let _ = super::platform::remove_tree(snapshot.journal.folder());
+            }
+            return Err(unsaved.into());
+        }
+        Ok(snapshot)
+    }
+}
+
+impl Snapshot {
+    /// Notes something that undo will not take back.
+    pub(crate) fn gap(&mut self, text: String) {
+        self.journal.gap(text);
+    }
+
+    /// Ends the run, and says what changed under the saved paths.
+    pub fn finish(mut self) -> Result<Changes, UndoError> {
+        let journal = &mut self.journal;
+        walk(&self.roots, self.store.dir(), |path, found| {
+            match found {
+                // What could not be listed before the run may have been there all along.
+                Ok(_) if journal.ledger.find(path).is_none() => {
+                    journal.note(path, || State::Absent)
+                }
+                Ok(_) => {}
+                Err(cause) => drop(journal.give_up(&Unsaved::at(path)(cause))),
+            }
+            let entry = journal
+                .ledger
+                .find(path)
+                .map(|entry| &journal.ledger.entries[entry]);
+            Ok(entry.is_some_and(|entry| !entry.kept.lost))
+        })?;
+        let folder = self.journal.folder().to_owned();
+        self.journal.close().map_err(UndoError::at(&folder))?;
+        self.store.changes_if_any(self.run)
+    }
+
+    fn save(&mut self, only_deletes: bool, promised: bool) -> Result<(), Unsaved> {
+        let journal = &mut self.journal;
+        for root in &self.roots {
+            journal.note_parent(root);
+        }
+        walk(&self.roots, self.store.dir(), |path, found| {
+            let saved = match found {
+                Ok(State::Absent) => journal.before_create(path),
+                Ok(State::Present(node)) if node.is_file() && !only_deletes => {
+                    journal.before_write(path)
+                }
+                Ok(State::Present(_)) => journal.before_removal(path),
+                Ok(State::Unknown) => {
+                    journal.note(path, || State::Unknown);
+                    Err(Unsaved::at(path)(io::ErrorKind::PermissionDenied.into()))
+                }
+                Err(cause) => {
+                    journal.lose_folder(path);
+                    Err(Unsaved::at(path)(cause))
+                }
+            };
+            match saved {
+                Err(unsaved) if !promised => drop(journal.give_up(&unsaved)),
+                other => other?,
+            }
+            Ok(true)
+        })
+    }
+}
+
+impl Journal {
+    /// The folder could not be listed, so nothing found in it later can be called new.
+    fn lose_folder(&mut self, path: &Path) {
+        if let Some(entry) = self.ledger.find(path) {
+            self.record(super::format::Record::Kept {
+                entry,
+                linked: false,
+                copied: false,
+                lost: true,
+            });
+        }
+    }
+}
+
+/// The real paths to watch, none inside another. For a path that does not exist, that is its first
+/// missing folder, which the command may make too. A write to a link reaches what it points at.
+fn roots(paths: &[PathBuf], follow: bool) -> Vec<PathBuf> {
+    let mut roots = Vec::new();
+    for path in paths
+        .iter()
+        .flat_map(|path| [real_path(path, false), real_path(path, follow)])
+    {
+        let missing = path
+            .ancestors()
+            .take_while(|part| State::read(part) == State::Absent);
+        roots.push(missing.last().unwrap_or(&path).to_owned());
+    }
+    roots.sort();
+    roots.dedup_by(|inner, outer| inner.starts_with(outer));
+    roots
+}
+
+/// Visits the roots and all under them, a folder before its content, leaving out the store. `visit`
+/// says whether to go into a folder, and is called again if that fails.
+fn walk(
+    roots: &[PathBuf],
+    store: &Path,
+    mut visit: impl FnMut(&Path, io::Result<State>) -> Result<bool, Unsaved>,
+) -> Result<(), Unsaved> {
+    let store = real_path(store, true);
+    let mut waiting = roots.to_vec();
+    while let Some(path) = waiting.pop() {
+        if path == store {
+            continue;
+        }
+        let state = State::read(&path);
+        let is_dir = state.is_dir();
+        if visit(&path, Ok(state))? && is_dir {
+            match names_in(&path) {
+                Ok(names) => waiting.extend(names.iter().map(|name| path.join(name))),
+                Err(cause) => drop(visit(&path, Err(cause))?),
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,402 @@
+//! The folder that holds every run's journal and saved files. Only its owner can enter it.
+//!
+//! Any number of processes may use it at once: a run belongs to whoever holds its lock.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::changes::Changes;
+use super::error::UndoError;
+use super::ledger::{Ledger, RunFolder, is_locked};
+use super::node::Time;
+use super::plan::{UndoPlan, Work};
+use super::platform;
+
+/// A folder with this prefix is being deleted, and whoever finds it may finish that.
+const DROPPED: &str = "dropped-";
+/// A folder with this prefix held a run whose id was used again. It goes when it is old.
+const REPLACED: &str = "replaced-";
+
+/// How much the store keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UndoLimits {
+    /// The most that one run may hold, and the size that [`UndoStore::prune`] cuts the store to.
+    pub max_bytes: u64,
+    /// How long a run is kept.
+    pub max_age: Duration,
+}
+
+impl Default for UndoLimits {
+    fn default() -> Self {
+        Self {
+            max_bytes: 10 << 30,
+            max_age: Duration::from_secs(14 * 24 * 60 * 60),
+        }
+    }
+}
+
+/// How much of a run can be undone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunState {
+    /// It has not ended.
+    Running,
+    /// Every file change is in the journal.
+    Complete,
+    /// Some changes are not; see the gaps.
+    Partial,
+    /// The journal has no end. What it holds can be undone, but later work cannot be told apart.
+    Interrupted,
+    /// All of it has been undone.
+    Undone,
+}
+
+/// A run that has an undo copy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UndoRun {
+    /// Its id in the history.
+    pub id: i64,
+    /// When it began, in seconds since 1970.
+    pub started: i64,
+    /// How much of it can be undone.
+    pub state: RunState,
+    /// What undo will not take back.
+    pub gaps: Vec<String>,
+    /// How many paths it changed.
+    pub changes: u64,
+    /// The space that dropping it would give back.
+    pub held_bytes: u64,
+    /// If it is itself an undo, the run that it undid.
+    pub undoes: Option<i64>,
+    /// It took a command's changes away. False for a command, and for the undo of an undo.
+    pub reverts: bool,
+}
+
+/// Saves reading a long journal each time that the runs are listed. It can always be deleted.
+#[derive(Serialize, Deserialize)]
+struct Summary {
+    /// The lengths of the two record files that it sums up.
+    lengths: [u64; 2],
+    run: UndoRun,
+}
+
+/// The undo copies of past runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UndoStore {
+    dir: PathBuf,
+    limits: UndoLimits,
+    predicted: bool,
+}
+
+impl UndoStore {
+    /// The store in `dir`, which is made when the first file is saved.
+    pub fn open(dir: impl Into<PathBuf>, limits: UndoLimits) -> Self {
+        let dir = dir.into();
+        Self {
+            dir: std::path::absolute(&dir).unwrap_or(dir),
+            limits,
+            predicted: false,
+        }
+    }
+
+    /// Fills journals from predicted paths even where a supervisor is available, as on the systems
+    /// that have none.
+    #[must_use]
+    pub fn predicted_only(mut self, predicted: bool) -> Self {
+        self.predicted = predicted;
+        self
+    }
+
+    pub(crate) fn is_predicted_only(&self) -> bool {
+        self.predicted
+    }
+
+    /// Its folder.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// How much it keeps.
+    pub fn limits(&self) -> UndoLimits {
+        self.limits
+    }
+
+    /// The runs that changed files, newest first. One that cannot be read is left out.
+    pub fn runs(&self) -> Result<Vec<UndoRun>, UndoError> {
+        let mut runs: Vec<UndoRun> = self
+            .ids()?
+            .into_iter()
+            .filter_map(|id| self.run(id).ok())
+            .collect();
+        runs.sort_by_key(|run| std::cmp::Reverse((run.started, run.id)));
+        Ok(runs)
+    }
+
+    /// One run.
+    pub fn run(&self, id: i64) -> Result<UndoRun, UndoError> {
+        let folder = self.folder(id);
+        let lengths = [folder.journal(), folder.undone()]
+            .map(|path| path.metadata().map_or(0, |file| file.len()));
+        let summary = fs::read(folder.summary())
+            .ok()
+            .and_then(|json| serde_json::from_slice(&json).ok());
+        if let Some(summary) = summary.filter(|summary: &Summary| summary.lengths == lengths) {
+            return Ok(summary.run);
+        }
+        let (ledger, writing) = self.load(id)?;
+        let summary = Summary {
+            lengths,
+            run: summarise(id, &ledger, writing),
+        };
+        if ledger.closed
+            && ledger
+                .entries
+                .iter()
+                .all(|entry| entry.difference.is_some())
+        {
+            let _ = fs::remove_file(folder.summary());
+            let _ = platform::create_private(&folder.summary()).and_then(|mut file| {
+                io::Write::write_all(&mut file, &serde_json::to_vec(&summary)?)
+            });
+        }
+        Ok(summary.run)
+    }
+
+    /// The newest run with something left to undo. Undos are passed over, so that asking again goes
+    /// further back.
+    pub fn latest(&self) -> Result<Option<UndoRun>, UndoError> {
+        let has_steps = |run: &UndoRun| {
+            self.plan(run.id, &[])
+                .is_ok_and(|plan| !plan.steps.is_empty())
+        };
+        Ok(self
+            .runs()?
+            .into_iter()
+            .find(|run| !run.reverts && run.state != RunState::Undone && has_steps(run)))
+    }
+
+    /// The space that the saved files hold.
+    pub fn size(&self) -> Result<u64, UndoError> {
+        Ok(self.runs()?.iter().map(|run| run.held_bytes).sum())
+    }
+
+    /// What the run changed, with diffs.
+    pub fn changes(&self, run: i64) -> Result<Changes, UndoError> {
+        let (ledger, writing) = self.load(run)?;
+        let mut changes = ledger.changes(&ledger.outcomes(), true);
+        if !ledger.closed && !writing {
+            changes.gaps.push(CUT_OFF.to_owned());
+        }
+        Ok(changes)
+    }
+
+    pub(crate) fn changes_if_any(&self, run: i64) -> Result<Changes, UndoError> {
+        match self.changes(run) {
+            Err(UndoError::NoCopy(_)) => Ok(Changes::default()),
+            other => other,
+        }
+    }
+
+    /// What undoing the run would do: all of it, or if `paths` are given, what is at or under them.
+    pub fn plan(&self, run: i64, paths: &[PathBuf]) -> Result<UndoPlan, UndoError> {
+        let mut id = run;
+        let mut ledger = self.ended(id)?;
+        while is_undone(&ledger) {
+            let by = ledger.undone_by;
+            let undo = by.and_then(|by| self.ended(by).ok()).filter(is_undone);
+            let redo = undo
+                .and_then(|undo| undo.undone_by)
+                .filter(|redo| *redo > id);
+            id = redo.ok_or(UndoError::AlreadyUndone { run, by })?;
+            ledger = self.ended(id)?;
+        }
+        let mut plan = Work::new(&ledger, id, paths)?.describe(id, paths);
+        if !ledger.closed {
+            let writing = is_locked(&ledger.folder.run_lock());
+            plan.gaps
+                .push(if writing { STILL_GOING } else { CUT_OFF }.to_owned());
+        }
+        Ok(plan)
+    }
+
+    /// Deletes the run's copy, after which it cannot be undone. Returns the space that it held.
+    pub fn drop_copy(&self, run: i64) -> Result<u64, UndoError> {
+        let held = match self.run(run) {
+            Ok(found) if found.state == RunState::Running => return Err(UndoError::Busy(run)),
+            Ok(found) => found.held_bytes,
+            Err(UndoError::Damaged(_)) => 0,
+            Err(error) => return Err(error),
+        };
+        let folder = self.folder(run);
+        if is_locked(&folder.undo_lock()) {
+            return Err(UndoError::Busy(run));
+        }
+        // Gone in one step, so that a crash cannot leave a journal without its files. On a full
+        // disk even that can fail; then the journal goes first.
+        let dropped = self.unused_name(DROPPED, &folder);
+        let doomed = match fs::rename(&folder.0, &dropped) {
+            Ok(()) => dropped,
+            Err(_) => fs::remove_file(folder.journal())
+                .map(|()| folder.0)
+                .map_err(UndoError::at(&self.dir))?,
+        };
+        platform::remove_tree(&doomed).map_err(UndoError::at(&doomed))?;
+        Ok(held)
+    }
+
+    /// Drops the runs that are too old, then the oldest until the store is within its size.
+    /// Returns the space that they held.
+    pub fn prune(&self) -> Result<u64, UndoError> {
+        let now = Time::from(SystemTime::now()).seconds;
+        let is_old =
+            |time: i64| now.saturating_sub(time).max(0) as u64 > self.limits.max_age.as_secs();
+        let (mut kept, mut freed) = (0, 0);
+        let mut is_full = false;
+        for (position, run) in self.runs()?.into_iter().enumerate() {
+            // The newest run can pass the limit only by being an undo, which must stay undoable.
+            is_full |= position > 0 && kept + run.held_bytes > self.limits.max_bytes;
+            let is_spare = is_old(run.started) || (is_full && run.held_bytes > 0);
+            match is_spare.then(|| self.drop_copy(run.id)) {
+                Some(Ok(held)) => freed += held,
+                Some(Err(UndoError::Busy(_) | UndoError::NoCopy(_))) | None => {
+                    kept += run.held_bytes
+                }
+                Some(Err(error)) => return Err(error),
+            }
+        }
+        for name in self.names()? {
+            let path = self.dir.join(&name);
+            let changed = || path.metadata().and_then(|folder| folder.modified());
+            let is_stale = || changed().is_ok_and(|time| is_old(Time::from(time).seconds));
+            let is_unreadable = |id| {
+                matches!(
+                    self.run(id),
+                    Err(UndoError::NoCopy(_) | UndoError::Damaged(_))
+                )
+            };
+            if name.starts_with(DROPPED)
+                || (is_stale()
+                    && (name.starts_with(REPLACED) || name.parse().is_ok_and(is_unreadable)))
+            {
+                let _ = platform::remove_tree(&path);
+            }
+        }
+        Ok(freed)
+    }
+
+    pub(super) fn folder(&self, run: i64) -> RunFolder {
+        RunFolder(self.dir.join(run.to_string()))
+    }
+
+    pub(super) fn make_folder(&self, folder: &RunFolder) -> io::Result<()> {
+        platform::create_private_dir_all(&self.dir)?;
+        match platform::create_private_dir(&folder.0) {
+            // The history was reset, and its ids began again.
+            Err(error)
+                if error.kind() == io::ErrorKind::AlreadyExists
+                    && !is_locked(&folder.run_lock()) =>
+            {
+                fs::rename(&folder.0, self.unused_name(REPLACED, folder))?;
+                platform::create_private_dir(&folder.0)
+            }
+            other => other,
+        }
+    }
+
+    /// The ledger of a run that has ended, though its background jobs may not have.
+    pub(super) fn ended(&self, run: i64) -> Result<Ledger, UndoError> {
+        match self.load(run)? {
+            (ledger, true) if !ledger.sealed => Err(UndoError::Busy(run)),
+            (ledger, _) => Ok(ledger),
+        }
+    }
+
+    pub(super) fn drop_files_if_undone(&self, run: i64) {
+        if let Ok((ledger, false)) = self.load(run)
+            && is_undone(&ledger)
+        {
+            let _ = platform::remove_tree(&ledger.folder.files());
+        }
+    }
+
+    /// The ledger, and whether it is still being written.
+    fn load(&self, run: i64) -> Result<(Ledger, bool), UndoError> {
+        let folder = self.folder(run);
+        // In this order, a run that ends in between is not mistaken for one that was killed.
+        let writing = is_locked(&folder.run_lock());
+        Ok((
+            Ledger::load(folder)?.ok_or(UndoError::NoCopy(run))?,
+            writing,
+        ))
+    }
+
+    fn unused_name(&self, prefix: &str, folder: &RunFolder) -> PathBuf {
+        let Time { seconds, nanos } = SystemTime::now().into();
+        let run = folder.0.file_name().unwrap_or_default().display();
+        self.dir.join(format!("{prefix}{run}-{seconds}-{nanos}"))
+    }
+
+    fn ids(&self) -> Result<Vec<i64>, UndoError> {
+        Ok(self
+            .names()?
+            .iter()
+            .filter_map(|name| name.parse().ok())
+            .collect())
+    }
+
+    fn names(&self) -> Result<Vec<String>, UndoError> {
+        match super::journal::names_in(&self.dir) {
+            Ok(names) => Ok(names
+                .into_iter()
+                .filter_map(|name| name.into_string().ok())
+                .collect()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            Err(error) => Err(UndoError::at(&self.dir)(error)),
+        }
+    }
+}
+
+const CUT_OFF: &str = "The run was cut off, so its journal may not hold all that it did";
+const STILL_GOING: &str = "A background job of the run is still going, and may change files again";
+
+fn is_undone(ledger: &Ledger) -> bool {
+    ledger.undone_by.is_some()
+        && ledger
+            .entries
+            .iter()
+            .zip(ledger.outcomes())
+            .all(|(entry, outcome)| entry.restored || !outcome.is_change())
+}
+
+fn summarise(id: i64, ledger: &Ledger, writing: bool) -> UndoRun {
+    let state = if writing && !ledger.sealed {
+        RunState::Running
+    } else if is_undone(ledger) {
+        RunState::Undone
+    } else if !ledger.closed && !writing {
+        RunState::Interrupted
+    } else if ledger.gaps.is_empty() {
+        RunState::Complete
+    } else {
+        RunState::Partial
+    };
+    let changes = ledger.changes(&ledger.outcomes(), false);
+    UndoRun {
+        id,
+        started: ledger.started,
+        state,
+        gaps: changes.gaps,
+        changes: changes.total,
+        held_bytes: if state == RunState::Undone && !writing {
+            0
+        } else {
+            changes.held_bytes
+        },
+        undoes: ledger.undoes,
+        reverts: ledger.reverts,
+    }
+}
