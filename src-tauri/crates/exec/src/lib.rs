@@ -1,13 +1,32 @@
 //! Plans, approves, confines, runs and undoes commands.
+//!
+//! A [`Gate`] turns a [`Request`] into a [`Plan`], and a plan that a [`Confirmer`] agrees to into an
+//! [`Approved`], which is all that [`start`] takes. A [`Shell`] carries the state between runs.
 
 pub mod confine;
+mod error;
+mod gate;
+mod helper;
 mod preview;
+mod remote;
+mod run;
+mod screen;
+mod shell;
 mod undo;
 
 pub use confine::{
     Aftermath, Capabilities, CapabilityCheck, ConfineError, Confinement, Held, HeldAnswer,
     Protection,
 };
+pub use error::ExecError;
+pub use gate::{Action, Answer, Approved, Confirmer, Gate, GateOptions, Plan, Refusal, Request};
+pub use helper::helper_entry;
+pub use remote::{Host, RemoteSystem, connect, ssh_hosts};
+pub use run::{
+    Control, Ending, Notice, Offer, Outcome, RunEvent, RunOptions, Running, Size, start, write_file,
+};
+pub use screen::Output;
+pub use shell::{Job, Shell, ShellOptions};
 pub use undo::{
     Change, ChangeKind, Changes, Coverage, OnConflict, Restored, RunState, Snapshot, UndoAction,
     UndoError, UndoForecast, UndoLimits, UndoPlan, UndoRun, UndoStep, UndoStore, Unrestored,

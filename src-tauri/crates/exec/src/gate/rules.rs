@@ -1,0 +1,126 @@
+//! The files that govern a verdict: the user's rules and the projects' policies. One that cannot be
+//! read makes the gate stricter, never looser.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use belay_safety::{
+    Assessment, Engine, Facts, NoFacts, PROJECT_FILE, Policy, Risk, ShellView, visible,
+};
+
+/// A cloned repository chooses its policy file, so its size is not taken on trust.
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// The engine with every rule file that could be loaded.
+#[derive(Debug)]
+pub(super) struct Rules {
+    pub(super) engine: Engine,
+    pub(super) faults: Vec<String>,
+}
+
+impl Rules {
+    pub(super) fn load(folder: Option<&Path>) -> Self {
+        let mut engine = Engine::builtin();
+        let mut faults = Vec::new();
+        for path in folder.map(rule_files).unwrap_or_default() {
+            let name = path.display().to_string();
+            let loaded = read_text(&path)
+                .map_err(|error| format!("{name}: {error}"))
+                .and_then(|text| {
+                    let extended = engine.clone().with_rules(&name, &text);
+                    extended.map_err(|error| error.to_string())
+                });
+            match loaded {
+                Ok(extended) => engine = extended,
+                Err(fault) => faults.push(visible(&format!("A rule file is broken: {fault}"))),
+            }
+        }
+        Self { engine, faults }
+    }
+}
+
+fn rule_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> = entries
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "toml"))
+        .collect();
+    files.sort();
+    files
+}
+
+/// The policy in force in one folder.
+pub(super) struct Settings {
+    pub(super) policy: Policy,
+    /// Project files that could not be applied.
+    pub(super) faults: Vec<String>,
+    /// Keys of project files that would have loosened the policy.
+    pub(super) ignored: Vec<String>,
+}
+
+impl Settings {
+    /// Tightens `policy` with the project file of every folder down to the shell's own.
+    pub(super) fn load(policy: &Policy, view: &ShellView) -> Self {
+        let mut settings = Self {
+            policy: policy.clone(),
+            faults: Vec::new(),
+            ignored: Vec::new(),
+        };
+        if view.remote.is_none() {
+            let folders: Vec<&Path> = view.cwd.ancestors().collect();
+            for folder in folders.into_iter().rev() {
+                settings.apply(folder, &view.home);
+            }
+        }
+        settings
+    }
+
+    fn apply(&mut self, folder: &Path, home: &Path) {
+        let path = folder.join(PROJECT_FILE);
+        if path.symlink_metadata().is_err() {
+            return;
+        }
+        let name = path.display();
+        let applied = read_text(&path)
+            .map_err(|error| format!("{name}: {error}"))
+            .and_then(|text| {
+                let ignored = self.policy.tighten(&text, folder, home);
+                ignored.map_err(|error| error.to_string())
+            });
+        match applied {
+            Ok(keys) => self.ignored.extend(keys.iter().map(|key| {
+                visible(&format!(
+                    "{key} in {name} is ignored: a project can only tighten the policy"
+                ))
+            })),
+            Err(fault) => self.faults.push(visible(&format!(
+                "The project's policy is broken, so mend or remove it: {fault}"
+            ))),
+        }
+    }
+
+    /// Blocks everything while a project file is broken, since it may forbid this very action.
+    pub(super) fn enforce(&self, mut assessment: Assessment) -> Assessment {
+        for fault in &self.faults {
+            assessment.raise(Risk::Blocked, fault);
+        }
+        assessment
+    }
+}
+
+fn read_text(path: &Path) -> io::Result<String> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other("it is not a plain file of at most 1 MiB"));
+    }
+    let mut text = String::new();
+    let mut file = fs::File::open(path)?.take(MAX_FILE_BYTES);
+    file.read_to_string(&mut text)?;
+    Ok(text)
+}
+
+/// What the engine may learn about the machine that `view` is on.
+pub(super) fn facts(_view: &ShellView, _measure: bool) -> Box<dyn Facts> {
+    Box::new(NoFacts)
+}

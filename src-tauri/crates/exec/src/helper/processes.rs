@@ -1,0 +1,150 @@
+//! The processes of one run: the helper's descendants, and whatever else is in its session.
+#![allow(unsafe_code)]
+
+use std::collections::HashMap;
+use std::path::Path;
+
+/// A living process.
+pub(crate) struct Process {
+    pub(crate) pid: u32,
+    pub(crate) name: String,
+    parent: u32,
+    session: u32,
+}
+
+/// Everything that the helper with this id started, however indirectly.
+pub(crate) fn tree(helper: u32) -> Vec<Process> {
+    descendants(all(), helper)
+}
+
+/// Signals every process of a tree. Returns whether each could be signalled.
+pub(crate) fn signal_tree(helper: u32, signals: &[i32]) -> bool {
+    let mut all_reached = true;
+    for process in tree(helper) {
+        for signal in signals {
+            // SAFETY: a plain system call, with the positive id of one process.
+            let failed = unsafe { libc::kill(process.pid.cast_signed(), *signal) } < 0;
+            let error = std::io::Error::last_os_error().raw_os_error();
+            all_reached &= !(failed && error == Some(libc::EPERM));
+        }
+    }
+    all_reached
+}
+
+fn descendants(all: Vec<Process>, helper: u32) -> Vec<Process> {
+    let mut children: HashMap<u32, Vec<Process>> = HashMap::new();
+    for process in all.into_iter().filter(|process| process.pid != helper) {
+        let parent = if process.session == helper {
+            helper
+        } else {
+            process.parent
+        };
+        children.entry(parent).or_default().push(process);
+    }
+    let mut found = children.remove(&helper).unwrap_or_default();
+    let mut next = 0;
+    while let Some(process) = found.get(next) {
+        found.extend(children.remove(&process.pid).unwrap_or_default());
+        next += 1;
+    }
+    found
+}
+
+#[cfg(target_os = "linux")]
+fn all() -> Vec<Process> {
+    let read = |entry: std::fs::DirEntry| {
+        let pid = entry.file_name().to_str()?.parse().ok()?;
+        let stat = std::fs::read(entry.path().join("stat")).ok()?;
+        let stat = String::from_utf8_lossy(&stat);
+        let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
+        let mut fields = rest.split_whitespace();
+        Some(Process {
+            pid,
+            name: name.to_owned(),
+            parent: fields.nth(1)?.parse().ok()?,
+            session: fields.nth(1)?.parse().ok()?,
+        })
+    };
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(read).collect()
+}
+
+#[cfg(target_os = "macos")]
+fn all() -> Vec<Process> {
+    const MAX_PROCESSES: usize = 100_000;
+    let mut pids = vec![0_i32; MAX_PROCESSES];
+    let room = size_of_val(&pids[..]) as i32;
+    // SAFETY: `pids` has `room` bytes.
+    let count = unsafe { libc::proc_listallpids(pids.as_mut_ptr().cast(), room) };
+    pids.truncate(count.max(0) as usize);
+    let read = |pid: i32| {
+        let size = size_of::<libc::proc_bsdshortinfo>() as i32;
+        // SAFETY: the structure is plain data, for which zero is valid, and has `size` bytes.
+        let (info, filled, session) = unsafe {
+            let mut info: libc::proc_bsdshortinfo = std::mem::zeroed();
+            let place = (&raw mut info).cast();
+            let filled = libc::proc_pidinfo(pid, libc::PROC_PIDT_SHORTBSDINFO, 0, place, size);
+            (info, filled, libc::getsid(pid))
+        };
+        let name = info.pbsi_comm.iter().take_while(|byte| **byte != 0);
+        (pid > 0 && filled == size).then(|| Process {
+            pid: pid.cast_unsigned(),
+            name: name.map(|byte| char::from(*byte as u8)).collect(),
+            parent: info.pbsi_ppid,
+            session: session.cast_unsigned(),
+        })
+    };
+    pids.into_iter().filter_map(read).collect()
+}
+
+/// Whether `process` is blocked reading `tty`. `None` where the system does not say.
+#[cfg(target_os = "linux")]
+pub(crate) fn is_reading(process: &Process, tty: &Path) -> Option<bool> {
+    let folder = Path::new("/proc").join(process.pid.to_string());
+    for thread in std::fs::read_dir(folder.join("task")).ok()?.flatten() {
+        let call = std::fs::read_to_string(thread.path().join("syscall")).ok()?;
+        let mut fields = call.split_whitespace();
+        if fields.next().and_then(|number| number.parse().ok()) != Some(libc::SYS_read) {
+            continue;
+        }
+        let descriptor = u32::from_str_radix(fields.next()?.strip_prefix("0x")?, 16).ok()?;
+        let file = std::fs::read_link(folder.join(format!("fd/{descriptor}"))).ok()?;
+        if file == tty || file == Path::new("/dev/tty") {
+            return Some(true);
+        }
+    }
+    Some(false)
+}
+
+/// Whether `process` is blocked reading `tty`. `None` where the system does not say.
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn is_reading(_process: &Process, _tty: &Path) -> Option<bool> {
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_orphan_in_the_session_and_its_children_belong_to_the_tree() {
+        let table = [
+            (10, 5, 10),
+            (11, 10, 10),
+            (12, 1, 10),
+            (13, 12, 13),
+            (14, 5, 5),
+        ];
+        let all = table.map(|(pid, parent, session)| Process {
+            pid,
+            name: String::new(),
+            parent,
+            session,
+        });
+        let found = descendants(all.into(), 10);
+        assert_eq!(
+            found.iter().map(|p| p.pid).collect::<Vec<_>>(),
+            [11, 12, 13]
+        );
+    }
+}

@@ -1,0 +1,245 @@
+//! The helper's life. It reports the shell's end exactly once, ends the whole tree when told to or
+//! when the host dies mid-run, and stays for as long as any background job does.
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::protocol::{self, Bytes, Launch, Message, Order};
+use super::{processes, shell};
+use crate::HeldAnswer;
+use crate::shell::lock;
+
+/// How long a process that ends with the shell, such as `>(tee log)`, has before it counts as a job.
+const STRAGGLERS: Duration = Duration::from_millis(100);
+/// The time between the polite signal and the forced one.
+const GRACE: Duration = Duration::from_millis(1500);
+/// When to give up on processes that belong to another user.
+const KILL_LIMIT: Duration = Duration::from_secs(5);
+
+enum Event {
+    ShellEnded(i32),
+    AllEnded,
+    Stop,
+    Release,
+    HostGone,
+}
+
+struct Session {
+    events: Receiver<Event>,
+    answers: Sender<HeldAnswer>,
+    master: File,
+    exit_code: Option<i32>,
+    all_ended: bool,
+    stop_asked: bool,
+    released: bool,
+    host_gone: bool,
+}
+
+/// Runs the helper, and returns its exit status.
+pub(super) fn serve() -> i32 {
+    match run() {
+        Ok(()) => 0,
+        Err(error) => {
+            eprintln!("belay: the helper process failed: {error}");
+            125
+        }
+    }
+}
+
+fn run() -> io::Result<()> {
+    shell::lead_session()?;
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let master = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    let mut orders = BufReader::new(socket.try_clone()?).lines();
+    let launch: Launch = serde_json::from_str(&orders.next().transpose()?.unwrap_or_default())?;
+
+    // A host that has gone cannot be told anything, and the helper learns of that by reading.
+    let socket = Arc::new(Mutex::new(socket));
+    let tell = move |message: Message| drop(protocol::send(&lock(&socket), &message));
+    let (answers, answered) = mpsc::channel();
+    let (answered, ask) = (Mutex::new(answered), tell.clone());
+    let on_hold = move |held| {
+        ask(Message::Held(held));
+        lock(&answered).recv().unwrap_or(HeldAnswer::Refuse)
+    };
+    let follows_tree = launch.confinement.is_some();
+    let mut started = match shell::start(launch, Box::new(on_hold)) {
+        Ok(started) => started,
+        Err(reason) => {
+            tell(Message::Failed(reason));
+            return Ok(());
+        }
+    };
+    tell(Message::Started);
+
+    let (sender, events) = mpsc::channel();
+    let (reaper, decisions, shell_pid) = (sender.clone(), answers.clone(), started.pid);
+    thread::Builder::new().spawn(move || reap(shell_pid, follows_tree, &reaper))?;
+    thread::Builder::new().spawn(move || listen(orders, &sender, &decisions))?;
+    let mut session = Session {
+        events,
+        answers,
+        master,
+        exit_code: None,
+        all_ended: false,
+        stop_asked: false,
+        released: false,
+        host_gone: false,
+    };
+
+    let stopped = session.see_shell_out();
+    let survivors = !session.all_ended;
+    let report = (started.supervision.as_mut()).map(|supervision| supervision.report(survivors));
+    tell(Message::Ended {
+        exit_code: session.exit_code,
+        stopped,
+        survivors,
+        state: Bytes::new(started.state()),
+        report,
+    });
+    session.see_jobs_out()?;
+    if let Some(supervision) = started.supervision {
+        supervision.finish();
+    }
+    shell::take_foreground();
+    Ok(())
+}
+
+impl Session {
+    /// Returns whether the shell had to be stopped.
+    fn see_shell_out(&mut self) -> bool {
+        self.wait(None, |now| {
+            now.exit_code.is_some() || now.stop_asked || now.host_gone
+        });
+        let stopped = self.exit_code.is_none();
+        if stopped {
+            self.end_tree();
+        } else {
+            self.wait(Some(STRAGGLERS), |now| now.all_ended);
+        }
+        // From here on nobody is there to decide on a held change.
+        let _ = self.answers.send(HeldAnswer::Refuse);
+        stopped
+    }
+
+    fn see_jobs_out(&mut self) -> io::Result<()> {
+        self.wait(None, |now| now.released || now.host_gone);
+        if !self.all_ended {
+            let master = self.master.try_clone()?;
+            thread::Builder::new().spawn(move || discard_output(master))?;
+        }
+        while !self.all_ended {
+            if self.stop_asked {
+                self.end_tree();
+            }
+            self.wait(None, |now| now.all_ended || now.stop_asked);
+        }
+        Ok(())
+    }
+
+    fn end_tree(&mut self) {
+        const INTERRUPT: &[u8] = b"\x03";
+        let _ = self.answers.send(HeldAnswer::Refuse);
+        if !processes::signal_tree(std::process::id(), &[libc::SIGTERM, libc::SIGCONT]) {
+            // What `sudo` started takes no signal from us, but does from its terminal.
+            let _ = self.master.write(INTERRUPT);
+        }
+        self.wait(Some(GRACE), |now| now.all_ended);
+        let began = Instant::now();
+        while !self.all_ended && began.elapsed() < KILL_LIMIT {
+            processes::signal_tree(std::process::id(), &[libc::SIGKILL]);
+            self.wait(Some(Duration::from_millis(20)), |now| now.all_ended);
+        }
+        self.stop_asked = false;
+    }
+
+    fn wait(&mut self, limit: Option<Duration>, until: fn(&Self) -> bool) {
+        let deadline = limit.map(|limit| Instant::now() + limit);
+        while !until(self) {
+            let event = match deadline {
+                Some(deadline) => (self.events)
+                    .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+                    .ok(),
+                None => self.events.recv().ok(),
+            };
+            match event {
+                Some(Event::ShellEnded(code)) => self.exit_code = Some(code),
+                Some(Event::AllEnded) => self.all_ended = true,
+                Some(Event::Stop) => self.stop_asked = true,
+                Some(Event::Release) => self.released = true,
+                Some(Event::HostGone) => self.host_gone = true,
+                None => return,
+            }
+        }
+    }
+}
+
+fn listen(
+    orders: impl Iterator<Item = io::Result<String>>,
+    events: &Sender<Event>,
+    answers: &Sender<HeldAnswer>,
+) {
+    for order in orders.map_while(|line| serde_json::from_str(&line.ok()?).ok()) {
+        match order {
+            Order::Stop => drop(events.send(Event::Stop)),
+            Order::Release => drop(events.send(Event::Release)),
+            Order::Decide(answer) => drop(answers.send(answer)),
+        }
+    }
+    let _ = events.send(Event::HostGone);
+}
+
+fn reap(shell: i32, follows_tree: bool, events: &Sender<Event>) {
+    loop {
+        let mut raw = 0;
+        // SAFETY: `raw` is a valid place for the status.
+        let pid = unsafe { libc::waitpid(-1, &raw mut raw, libc::WUNTRACED) };
+        let status = ExitStatus::from_raw(raw);
+        if pid < 0 && io::Error::last_os_error().kind() != io::ErrorKind::Interrupted {
+            break;
+        } else if pid == shell && status.stopped_signal().is_some() {
+            // There is no prompt to return to after Ctrl+Z, so the command goes on.
+            // SAFETY: the shell has not been reaped, so the group is still its own.
+            unsafe { libc::killpg(shell, libc::SIGCONT) };
+        } else if pid == shell {
+            let code = status.code().or(status.signal().map(|signal| 128 + signal));
+            let _ = events.send(Event::ShellEnded(code.unwrap_or(1)));
+        }
+    }
+    // Only Linux hands orphans to us. Elsewhere they must be looked for.
+    let must_look = follows_tree && !cfg!(target_os = "linux");
+    let mut pause = Duration::from_millis(10);
+    while must_look && !processes::tree(std::process::id()).is_empty() {
+        thread::sleep(pause);
+        pause = (pause * 2).min(Duration::from_secs(1));
+    }
+    let _ = events.send(Event::AllEnded);
+}
+
+/// A job that prints must neither block on a full terminal nor get an error from a closed one.
+fn discard_output(mut master: File) {
+    let mut buffer = [0; 8 << 10];
+    let mut readable = libc::pollfd {
+        fd: master.as_raw_fd(),
+        events: libc::POLLIN,
+        revents: 0,
+    };
+    loop {
+        // SAFETY: `readable` is one valid `pollfd`.
+        unsafe { libc::poll(&raw mut readable, 1, -1) };
+        match master.read(&mut buffer) {
+            Ok(1..) => {}
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+            Ok(0) | Err(_) => return,
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! One host's shared connection. It lives in a private folder, and closes with its shell.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+use tempfile::TempDir;
+
+use super::{Host, RemoteSystem};
+use crate::ExecError;
+use crate::shell::{Invocation, State, find_program, lock};
+
+/// Keys, jump hosts and host-key checks stay as the user's own configuration has them.
+const OPTIONS: [&str; 7] = [
+    "ConnectTimeout=20",
+    "ServerAliveInterval=10",
+    "ServerAliveCountMax=3",
+    "LogLevel=ERROR",
+    "RemoteCommand=none",
+    "ClearAllForwardings=yes",
+    "EscapeChar=none",
+];
+
+/// If Belay is killed, the connection closes after this long unused.
+const IDLE_SECONDS: u32 = 600;
+
+pub(crate) struct Connection {
+    host: Host,
+    system: Mutex<Option<Arc<RemoteSystem>>>,
+    sharing: Mutex<Option<Sharing>>,
+}
+
+struct Sharing {
+    ssh: PathBuf,
+    folder: TempDir,
+}
+
+impl Connection {
+    pub(crate) fn new(host: Host) -> Self {
+        Self {
+            host,
+            system: Mutex::default(),
+            sharing: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn host(&self) -> &Host {
+        &self.host
+    }
+
+    pub(crate) fn system(&self) -> Option<Arc<RemoteSystem>> {
+        lock(&self.system).clone()
+    }
+
+    pub(super) fn set_system(&self, system: RemoteSystem) {
+        *lock(&self.system) = Some(Arc::new(system));
+    }
+
+    /// The `ssh` that runs `line` on the host, with or without a terminal there.
+    pub(super) fn client(
+        &self,
+        state: &State,
+        line: &str,
+        terminal: bool,
+    ) -> Result<Invocation, ExecError> {
+        let missing = || ExecError::ProgramMissing("ssh".into());
+        let ssh = find_program(Path::new("ssh"), state).ok_or_else(missing)?;
+        let mut args = self.host.config_arguments();
+        args.extend(
+            OPTIONS
+                .iter()
+                .flat_map(|option| ["-o".into(), option.into()]),
+        );
+        args.extend(self.sharing_arguments(&ssh)?);
+        // The approval names this user, so a configuration edited since must not change it.
+        let (user, name) = (&self.host.user, &self.host.name);
+        let rest = [
+            if terminal { "-tt" } else { "-T" },
+            "-l",
+            user,
+            "--",
+            name,
+            line,
+        ];
+        args.extend(rest.map(OsString::from));
+        Ok(Invocation {
+            program: ssh,
+            args,
+            env: state.environment.clone().into_iter().collect(),
+            cwd: std::env::temp_dir(),
+            script: Vec::new(),
+            lent: Vec::new(),
+        })
+    }
+
+    /// OpenSSH for Windows cannot share a connection, so there each command makes its own.
+    fn sharing_arguments(&self, ssh: &Path) -> Result<Vec<OsString>, ExecError> {
+        if cfg!(windows) {
+            return Ok(Vec::new());
+        }
+        let mut sharing = lock(&self.sharing);
+        let sharing = match &mut *sharing {
+            Some(sharing) => sharing,
+            none => none.insert(Sharing::new(ssh)?),
+        };
+        let persist = format!("ControlPersist={IDLE_SECONDS}");
+        let options = ["-o", "ControlMaster=auto", "-o", &persist, "-S"].map(OsString::from);
+        Ok(options
+            .into_iter()
+            .chain([sharing.socket().into()])
+            .collect())
+    }
+}
+
+impl Sharing {
+    fn new(ssh: &Path) -> Result<Self, ExecError> {
+        // A socket's path is short, and OpenSSH adds to it and expands `%` in it.
+        const LONGEST_PARENT: usize = 60;
+        let usual = std::env::temp_dir();
+        let fits = (usual.to_str()).is_some_and(|p| p.len() <= LONGEST_PARENT && !p.contains('%'));
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = (builder.prefix("belay-"))
+            .tempdir_in(if fits { &usual } else { Path::new("/tmp") })
+            .map_err(ExecError::system("make a folder for the connection"))?;
+        Ok(Self {
+            ssh: ssh.to_owned(),
+            folder,
+        })
+    }
+
+    fn socket(&self) -> PathBuf {
+        self.folder.path().join("ssh")
+    }
+}
+
+impl Drop for Sharing {
+    fn drop(&mut self) {
+        if self.socket().exists() {
+            let _ = Command::new(&self.ssh)
+                .args(["-F", "none", "-O", "exit", "-S"])
+                .arg(self.socket())
+                .arg("shared")
+                .stdin(Stdio::null())
+                .stderr(Stdio::null())
+                .status();
+        }
+    }
+}

@@ -1,0 +1,338 @@
+//! Runs an approved command in a terminal of its own. Every run that starts gets one [`Outcome`].
+
+mod conpty;
+mod flow;
+mod outcome;
+mod pump;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod terminal;
+mod waiting;
+mod write;
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+use std::{fmt, thread};
+
+pub use outcome::{Ending, Offer, Outcome};
+pub(crate) use pump::Finished;
+pub(crate) use terminal::Survivors;
+pub use write::write_file;
+
+use crate::confine;
+use crate::screen::Screen;
+use crate::shell::{Invocation, usable_folder};
+use crate::{Approved, ExecError, Held, HeldAnswer, Plan, Shell, remote};
+use pump::Pump;
+use terminal::{Terminal, Waker};
+
+/// A terminal's size, in characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    /// Its height.
+    pub rows: u16,
+    /// Its width.
+    pub cols: u16,
+}
+
+impl Default for Size {
+    fn default() -> Self {
+        Self { rows: 24, cols: 80 }
+    }
+}
+
+impl Size {
+    /// A window that has not been laid out reports zero, and a page can report anything.
+    pub(crate) fn usable(self) -> Self {
+        const LARGEST: u16 = 1000;
+        if self.rows == 0 || self.cols == 0 {
+            return Self::default();
+        }
+        Self {
+            rows: self.rows.min(LARGEST),
+            cols: self.cols.min(LARGEST),
+        }
+    }
+
+    fn for_pty(self) -> portable_pty::PtySize {
+        let Self { rows, cols } = self.usable();
+        portable_pty::PtySize {
+            rows,
+            cols,
+            ..Default::default()
+        }
+    }
+}
+
+/// How to run a command.
+#[derive(Clone, Debug)]
+pub struct RunOptions {
+    /// The run's number in the history, under which its changes are journalled.
+    pub id: i64,
+    /// The terminal's first size.
+    pub size: Size,
+    /// How long it may work. Waiting on the user does not count, and typing restarts the clock.
+    pub timeout: Option<Duration>,
+    /// The length of [`crate::Output::text`]. 0 for no limit.
+    pub max_output_lines: usize,
+    /// The cap on [`crate::Output::full`].
+    pub max_output_bytes: usize,
+    /// The observer will call [`Control::ack`], and must not be sent much more than it has shown.
+    pub back_pressure: bool,
+    /// A real terminal shows the output and answers cursor queries. When not, the runner does.
+    pub live: bool,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            id: 0,
+            size: Size::default(),
+            timeout: None,
+            max_output_lines: 200,
+            max_output_bytes: 2 << 20,
+            back_pressure: false,
+            live: true,
+        }
+    }
+}
+
+/// What the observer of a run is told, in order, on the run's own thread.
+#[derive(Clone, Debug)]
+pub enum RunEvent {
+    /// Raw terminal bytes, in batches. One may end inside a character or an escape sequence.
+    Output(Vec<u8>),
+    /// Something to tell the user.
+    Notice(Notice),
+}
+
+/// A change in what a run needs from the user. Each that was raised with `true` ends with `false`.
+#[derive(Clone, Debug)]
+pub enum Notice {
+    /// It is waiting for a password, or other input that is not shown.
+    HiddenInput(bool),
+    /// It is waiting for an answer.
+    WaitingForInput(bool),
+    /// A program has taken over the whole terminal.
+    FullScreen(bool),
+    /// A pager is open, and `q` closes it.
+    Pager(bool),
+    /// A promised copy cannot be made. The change waits for [`Control::decide`].
+    Held(Held),
+    /// This many bytes were not sent, because the observer had stopped acknowledging.
+    Skipped(u64),
+}
+
+enum Order {
+    Input(Vec<u8>),
+    Resize(Size),
+    Stop,
+    Ack(usize),
+    BackPressure(bool),
+    Decide(HeldAnswer),
+}
+
+/// Steers one run from any thread. It never blocks, and does nothing once the run has ended.
+#[derive(Clone)]
+pub struct Control {
+    orders: Sender<Order>,
+    waker: Weak<Waker>,
+}
+
+impl Control {
+    /// Types into the terminal. What is typed is kept only if the terminal shows it.
+    pub fn input(&self, bytes: &[u8]) {
+        self.order(Order::Input(bytes.to_vec()));
+    }
+
+    /// Changes the terminal's size.
+    pub fn resize(&self, size: Size) {
+        self.order(Order::Resize(size));
+    }
+
+    /// Ends the command and all that it started: politely, then by force.
+    pub fn stop(&self) {
+        self.order(Order::Stop);
+    }
+
+    /// Says that this many more bytes of output have been shown.
+    pub fn ack(&self, bytes: usize) {
+        self.order(Order::Ack(bytes));
+    }
+
+    /// Whether the command should wait for an observer that is behind. Turn it off while the window
+    /// is hidden: output is then skipped instead, all but its end.
+    pub fn set_back_pressure(&self, waits: bool) {
+        self.order(Order::BackPressure(waits));
+    }
+
+    /// Answers a [`Notice::Held`].
+    pub fn decide(&self, answer: HeldAnswer) {
+        self.order(Order::Decide(answer));
+    }
+
+    fn order(&self, order: Order) {
+        if self.orders.send(order).is_ok()
+            && let Some(waker) = self.waker.upgrade()
+        {
+            waker.wake();
+        }
+    }
+}
+
+impl fmt::Debug for Control {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Control").finish_non_exhaustive()
+    }
+}
+
+/// A command that has started. Dropping it stops the command.
+#[derive(Debug)]
+#[must_use]
+pub struct Running {
+    control: Control,
+    outcome: Receiver<Outcome>,
+}
+
+impl Running {
+    /// A handle for input, resizing and stopping.
+    pub fn control(&self) -> Control {
+        self.control.clone()
+    }
+
+    /// Blocks until the command has ended, and the observer has had all of its output.
+    pub fn wait(self) -> Outcome {
+        let lost = || Outcome::new(Ending::Failed("Belay lost track of the command".into()));
+        self.outcome.recv().unwrap_or_else(|_| lost())
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.control.stop();
+    }
+}
+
+/// Assesses the approved command once more, and starts it unless it would now do more.
+pub fn start(
+    approved: Approved,
+    options: RunOptions,
+    observer: impl FnMut(RunEvent) + Send + 'static,
+) -> Result<Running, ExecError> {
+    if approved.plan().request().is_none() {
+        return Err(ExecError::WrongAction("a command"));
+    }
+    if approved.plan().host().is_none() {
+        usable_folder(approved.plan().cwd())?;
+    }
+    let plan = approved.redeem()?;
+    match plan.host() {
+        Some(_) => remote::start(&plan, options, Box::new(observer)),
+        None => start_here(plan, options, Box::new(observer)),
+    }
+}
+
+pub(crate) type Observer = Box<dyn FnMut(RunEvent) + Send>;
+
+fn start_here(plan: Plan, options: RunOptions, observer: Observer) -> Result<Running, ExecError> {
+    let shell = plan.shell().clone();
+    let files = terminal::Files::new(shell.keeps_state())?;
+    let mut invocation = Invocation::new(
+        shell.program(),
+        plan.state(),
+        plan.command(),
+        &files.names(),
+    )?;
+    let prepared = confine::prepare(
+        plan.protection(),
+        plan.verdict(),
+        &plan.wishes(),
+        options.id,
+    )?;
+    invocation.lend(prepared.env());
+    let lent = invocation.lent.clone();
+
+    let terminal = match Terminal::open(
+        invocation,
+        files,
+        Some(&prepared),
+        shell.helper(),
+        options.size,
+    ) {
+        Ok(terminal) => terminal,
+        Err(error) => {
+            prepared.finish(None);
+            return Err(error);
+        }
+    };
+    let command = plan.command().to_owned();
+    let conclude = move |finished| outcome::conclude(finished, &plan, prepared, &lent);
+    watch(terminal, &shell, command, options, None, observer, conclude)
+}
+
+/// Starts `ssh`, whose output carries marks with `token`.
+pub(crate) fn start_client(
+    shell: &Shell,
+    invocation: Invocation,
+    options: RunOptions,
+    token: String,
+    observer: Observer,
+    conclude: impl FnOnce(Finished) -> Outcome + Send + 'static,
+) -> Result<Running, ExecError> {
+    let terminal = Terminal::open(
+        invocation,
+        terminal::Files::new(false)?,
+        None,
+        shell.helper(),
+        options.size,
+    )?;
+    watch(
+        terminal,
+        shell,
+        "ssh".into(),
+        options,
+        Some(token),
+        observer,
+        conclude,
+    )
+}
+
+/// Follows the run on a thread of its own, which stays until the last of its jobs has ended.
+fn watch(
+    terminal: Terminal,
+    shell: &Shell,
+    command: String,
+    options: RunOptions,
+    token: Option<String>,
+    observer: Observer,
+    conclude: impl FnOnce(Finished) -> Outcome + Send + 'static,
+) -> Result<Running, ExecError> {
+    let (orders, ordered) = mpsc::channel();
+    let (deliver, outcome) = mpsc::channel();
+    let waker = Arc::downgrade(terminal.waker());
+    let (shell, began) = (shell.clone(), Instant::now());
+    let follow = move || {
+        let screen = Screen::new(options.size, options.max_output_bytes, token);
+        let (finished, survivors) = Pump::new(terminal, screen, ordered, observer, &options).run();
+        let (duration, has_survivors) = (began.elapsed(), finished.survivors);
+        let mut outcome = conclude(finished);
+        outcome.duration = duration;
+        outcome.cwd = shell.cwd();
+        let survivors = Arc::new(survivors);
+        let jobs = shell.job_list();
+        outcome.job = has_survivors.then(|| jobs.add(options.id, &command, survivors.clone()));
+        let job = outcome.job.as_ref().map(|job| job.id);
+        let _ = deliver.send(outcome);
+        survivors.wait();
+        if let Some(id) = job {
+            jobs.remove(id);
+        }
+    };
+    let spawned = thread::Builder::new().name("run".into()).spawn(follow);
+    spawned.map_err(ExecError::system("start a thread"))?;
+    Ok(Running {
+        control: Control { orders, waker },
+        outcome,
+    })
+}

@@ -1,0 +1,367 @@
+//! The host's side of a pseudo-terminal and its helper. Nothing here blocks but [`Terminal::wait`].
+#![allow(unsafe_code)]
+
+use std::collections::VecDeque;
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use portable_pty::MasterPty;
+
+use super::Size;
+use super::pump::{End, Happening};
+use super::waiting::Signs;
+use crate::confine::Prepared;
+use crate::helper::protocol::{self, Bytes, Launch, Message, Order, REPORT_FD, SCRIPT_FD};
+use crate::helper::{self, processes};
+use crate::shell::{Channels, Invocation, lock};
+use crate::{ExecError, HeldAnswer};
+
+/// The most that one wait reads, so that orders are obeyed throughout a flood.
+const READ_BYTES: usize = 64 << 10;
+/// More than a terminal can hold, so the command's last words are in it whatever its jobs print.
+const LAST_READ_BYTES: usize = 1 << 20;
+const PAGERS: [&str; 4] = ["less", "more", "most", "pager"];
+
+/// The shell's script and report, which the helper holds in memory.
+pub(super) struct Files {
+    wants_report: bool,
+}
+
+impl Files {
+    pub(super) fn new(wants_report: bool) -> Result<Self, ExecError> {
+        Ok(Self { wants_report })
+    }
+
+    pub(super) fn names(&self) -> Channels {
+        Channels {
+            script: format!("/dev/fd/{SCRIPT_FD}"),
+            report: self.wants_report.then(|| REPORT_FD.to_string()),
+        }
+    }
+}
+
+/// Ends a [`Terminal::wait`] from another thread.
+pub(super) struct Waker(UnixStream, UnixStream);
+
+impl Waker {
+    fn new() -> io::Result<Self> {
+        let (sender, receiver) = UnixStream::pair()?;
+        sender.set_nonblocking(true)?;
+        receiver.set_nonblocking(true)?;
+        Ok(Self(sender, receiver))
+    }
+
+    pub(super) fn wake(&self) {
+        // A full socket wakes the loop just as well.
+        let _ = (&self.0).write(&[0]);
+    }
+}
+
+pub(super) struct Terminal {
+    pty: Box<dyn MasterPty + Send>,
+    master: File,
+    is_open: bool,
+    tty: PathBuf,
+    helper: Child,
+    socket: UnixStream,
+    /// What the helper has said that has not been handled.
+    heard: Vec<u8>,
+    /// Keys are kept back until the shell is in the foreground to get them.
+    started: bool,
+    typed: VecDeque<u8>,
+    waker: Arc<Waker>,
+}
+
+impl Terminal {
+    pub(super) fn open(
+        invocation: Invocation,
+        _files: Files,
+        prepared: Option<&Prepared>,
+        helper: Option<&Path>,
+        size: Size,
+    ) -> Result<Self, ExecError> {
+        let program = helper::program(helper)?;
+        let no_terminal = ExecError::system("open a terminal");
+        let (pty, master, tty, slave) = open_pty(size).map_err(&no_terminal)?;
+        let waker = Arc::new(Waker::new().map_err(&no_terminal)?);
+        let (socket, theirs) = UnixStream::pair().map_err(&no_terminal)?;
+        // The shell's variables stay out of the helper, which is not confined.
+        let helper = Command::new(program)
+            .arg(helper::RUN_ARGUMENT)
+            .stdin(OwnedFd::from(theirs))
+            .stdout(master.try_clone().map_err(&no_terminal)?)
+            .stderr(slave)
+            .spawn()
+            .map_err(ExecError::system("start Belay's helper process"))?;
+
+        let env = invocation.env.into_iter();
+        let launch = Launch {
+            program: Bytes::from_os(invocation.program),
+            args: invocation.args.into_iter().map(Bytes::from_os).collect(),
+            env: env
+                .map(|(k, v)| (Bytes::from_os(k), Bytes::from_os(v)))
+                .collect(),
+            cwd: Bytes::from_os(invocation.cwd),
+            script: Bytes::new(invocation.script),
+            tty: Bytes::from_os(&tty),
+            confinement: prepared.map(Prepared::spec),
+        };
+        // If the helper has died already, the first wait reports it.
+        let _ = protocol::send(&socket, &launch);
+        Ok(Self {
+            pty,
+            master,
+            is_open: true,
+            tty,
+            helper,
+            socket,
+            heard: Vec::new(),
+            started: false,
+            typed: VecDeque::new(),
+            waker,
+        })
+    }
+
+    pub(super) fn waker(&self) -> &Arc<Waker> {
+        &self.waker
+    }
+
+    /// Sleeps until something happens or `limit` passes, and appends new output if it `reads`.
+    pub(super) fn wait(
+        &mut self,
+        output: &mut Vec<u8>,
+        reads: bool,
+        limit: Duration,
+    ) -> Option<Happening> {
+        let mut happening = self.next_message();
+        if happening.is_none() {
+            let [terminal, helper, woken] = self.poll(reads, limit);
+            if terminal {
+                self.flush_typed();
+                if reads {
+                    self.read(output, READ_BYTES);
+                }
+            }
+            if woken {
+                let _ = (&self.waker.1).read(&mut [0; 256]);
+            }
+            if helper {
+                happening = self.hear();
+            }
+        }
+        if let Some(Happening::Ended(_)) = happening {
+            self.read(output, LAST_READ_BYTES);
+        }
+        happening
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8]) {
+        self.typed.extend(bytes);
+        self.flush_typed();
+    }
+
+    pub(super) fn resize(&mut self, size: Size) {
+        if let Err(error) = self.pty.resize(size.for_pty()) {
+            tracing::debug!(%error, "the terminal was not resized");
+        }
+    }
+
+    pub(super) fn stop(&mut self) {
+        let _ = protocol::send(&self.socket, &Order::Stop);
+    }
+
+    pub(super) fn decide(&mut self, answer: HeldAnswer) {
+        let _ = protocol::send(&self.socket, &Order::Decide(answer));
+    }
+
+    pub(super) fn hides_input(&self) -> bool {
+        modes(&self.master)
+            .is_some_and(|modes| modes.c_lflag & (libc::ECHO | libc::ICANON) == libc::ICANON)
+    }
+
+    pub(super) fn signs(&self) -> Signs {
+        let tree = processes::tree(self.helper.id());
+        let reading: Vec<_> = (tree.iter())
+            .map(|process| processes::is_reading(process, &self.tty))
+            .collect();
+        let takes_keys = modes(&self.master).is_some_and(|modes| modes.c_lflag & libc::ICANON == 0);
+        Signs {
+            hides_input: self.hides_input(),
+            is_read: reading.contains(&Some(true)),
+            is_unclear: takes_keys || reading.contains(&None),
+            has_pager: takes_keys && tree.iter().any(|process| PAGERS.contains(&&*process.name)),
+        }
+    }
+
+    /// Closes the terminal on this side. The helper keeps it for any jobs.
+    pub(super) fn release(self) -> Survivors {
+        let _ = protocol::send(&self.socket, &Order::Release);
+        Survivors {
+            helper_pid: self.helper.id(),
+            helper: Mutex::new(self.helper),
+            socket: self.socket,
+        }
+    }
+
+    /// Which of the terminal, the helper and the waker are ready.
+    fn poll(&self, reads: bool, limit: Duration) -> [bool; 3] {
+        let writes = self.started && !self.typed.is_empty();
+        let wanted = (libc::POLLIN * i16::from(reads)) | (libc::POLLOUT * i16::from(writes));
+        let is_watched = self.is_open && wanted != 0;
+        let mut watched = [
+            (
+                if is_watched {
+                    self.master.as_raw_fd()
+                } else {
+                    -1
+                },
+                wanted,
+            ),
+            (self.socket.as_raw_fd(), libc::POLLIN),
+            (self.waker.1.as_raw_fd(), libc::POLLIN),
+        ]
+        .map(|(fd, events)| libc::pollfd {
+            fd,
+            events,
+            revents: 0,
+        });
+        let milliseconds = i32::try_from(limit.as_micros().div_ceil(1000)).unwrap_or(i32::MAX);
+        // SAFETY: `watched` holds three valid `pollfd`s. After an error none is marked ready.
+        unsafe { libc::poll(watched.as_mut_ptr(), 3, milliseconds) };
+        watched.map(|entry| entry.revents != 0)
+    }
+
+    fn read(&mut self, output: &mut Vec<u8>, most: usize) {
+        let mut chunk = [0; 8 << 10];
+        let enough = output.len() + most;
+        while self.is_open && output.len() < enough {
+            match self.master.read(&mut chunk) {
+                Ok(count @ 1..) => output.extend_from_slice(&chunk[..count]),
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Ok(0) | Err(_) => self.is_open = false,
+            }
+        }
+    }
+
+    fn flush_typed(&mut self) {
+        while self.started && !self.typed.is_empty() {
+            match self.master.write(self.typed.as_slices().0) {
+                Ok(count @ 1..) => drop(self.typed.drain(..count)),
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+                Ok(0) | Err(_) => self.typed.clear(),
+            }
+        }
+    }
+
+    fn hear(&mut self) -> Option<Happening> {
+        let mut chunk = [0; 32 << 10];
+        match self.socket.read(&mut chunk) {
+            Ok(count @ 1..) => self.heard.extend_from_slice(&chunk[..count]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => return Some(self.lose("Belay's helper process ended unexpectedly")),
+        }
+        self.next_message()
+    }
+
+    fn next_message(&mut self) -> Option<Happening> {
+        let end = self.heard.iter().position(|byte| *byte == b'\n')?;
+        let message = serde_json::from_slice(&self.heard[..end]);
+        self.heard.drain(..=end);
+        Some(match message {
+            Ok(Message::Started) => {
+                self.started = true;
+                return self.next_message();
+            }
+            Ok(Message::Held(held)) => Happening::Held(held),
+            Ok(Message::Failed(reason)) => self.lose(&reason),
+            Ok(Message::Ended {
+                exit_code,
+                stopped,
+                survivors,
+                state,
+                report,
+            }) => Happening::Ended(End {
+                failure: None,
+                exit_code,
+                stopped,
+                survivors,
+                state: state.into_vec(),
+                report,
+            }),
+            Err(_) => self.lose("Belay's helper process is of another version: restart Belay"),
+        })
+    }
+
+    /// With no helper to do it, ends what is left of the session from here.
+    fn lose(&mut self, reason: &str) -> Happening {
+        processes::signal_tree(self.helper.id(), &[libc::SIGKILL]);
+        Happening::Ended(End {
+            failure: Some(reason.to_owned()),
+            ..End::default()
+        })
+    }
+}
+
+/// The processes that outlive the shell, if any, and the helper that stays with them.
+pub(crate) struct Survivors {
+    helper_pid: u32,
+    helper: Mutex<Child>,
+    socket: UnixStream,
+}
+
+impl Survivors {
+    pub(crate) fn pids(&self) -> Vec<u32> {
+        let tree = processes::tree(self.helper_pid);
+        tree.iter().map(|process| process.pid).collect()
+    }
+
+    pub(crate) fn stop(&self) {
+        let _ = protocol::send(&self.socket, &Order::Stop);
+    }
+
+    /// Blocks until all have ended.
+    pub(super) fn wait(&self) {
+        let _ = lock(&self.helper).wait();
+    }
+}
+
+/// A new terminal: its control, its master side, and the name and a handle of the other side.
+fn open_pty(size: Size) -> io::Result<(Box<dyn MasterPty + Send>, File, PathBuf, File)> {
+    let pair =
+        (portable_pty::native_pty_system().openpty(size.for_pty())).map_err(io::Error::other)?;
+    let nameless = || io::Error::other("it has no name");
+    let tty = pair.master.tty_name().ok_or_else(nameless)?;
+    let descriptor = pair.master.as_raw_fd().ok_or_else(nameless)?;
+    // SAFETY: `pair.master` keeps the descriptor open while it is copied.
+    let master = File::from(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned()?);
+    let mut options = OpenOptions::new();
+    let slave = (options.read(true).write(true).custom_flags(libc::O_NOCTTY)).open(&tty)?;
+    // SAFETY: both descriptors are open, and `modes` is a whole `termios`.
+    unsafe {
+        if libc::fcntl(descriptor, libc::F_SETFL, libc::O_NONBLOCK) < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        // Without this, Backspace takes one byte off a character that has several.
+        if let Some(mut modes) = modes(&slave) {
+            modes.c_iflag |= libc::IUTF8;
+            libc::tcsetattr(slave.as_raw_fd(), libc::TCSANOW, &raw const modes);
+        }
+    }
+    Ok((pair.master, master, tty, slave))
+}
+
+fn modes(terminal: &File) -> Option<libc::termios> {
+    // SAFETY: `termios` is plain data, for which zero is valid, and the call only fills it.
+    unsafe {
+        let mut modes = std::mem::zeroed();
+        (libc::tcgetattr(terminal.as_raw_fd(), &raw mut modes) == 0).then_some(modes)
+    }
+}

@@ -1,0 +1,347 @@
+//! A ConPTY, with the shell and all that it starts in a job object. The job ends when Belay does.
+#![allow(unsafe_code)]
+
+use std::io::{self, Read, Seek, Write};
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{ptr, thread};
+
+use portable_pty::{CommandBuilder, MasterPty};
+use tempfile::NamedTempFile;
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicProcessIdList,
+    JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject,
+    TerminateJobObject,
+};
+
+use super::Size;
+use super::conpty::{self, Opening};
+use super::pump::{End, Happening};
+use super::waiting::Signs;
+use crate::confine::Prepared;
+use crate::shell::{Channels, Invocation, lock};
+use crate::{ExecError, HeldAnswer};
+
+/// ConPTY draws on a timer, so output can follow the shell's exit by a frame or two.
+const LAST_FRAME: Duration = Duration::from_millis(100);
+/// The most that is read after the exit while jobs keep the terminal open.
+const LAST_READ_BYTES: usize = 1 << 20;
+
+/// The shell's script and report, in the user's private temporary folder for the length of the run.
+pub(super) struct Files {
+    script: NamedTempFile,
+    report: Option<NamedTempFile>,
+}
+
+impl Files {
+    pub(super) fn new(wants_report: bool) -> Result<Self, ExecError> {
+        let create = || NamedTempFile::new().map_err(ExecError::system("make a temporary file"));
+        Ok(Self {
+            script: create()?,
+            report: wants_report.then(create).transpose()?,
+        })
+    }
+
+    pub(super) fn names(&self) -> Channels {
+        let name = |file: &NamedTempFile| file.path().to_string_lossy().into_owned();
+        Channels {
+            script: name(&self.script),
+            report: self.report.as_ref().map(name),
+        }
+    }
+}
+
+enum Event {
+    Woken,
+    Exited(Option<i32>),
+}
+
+/// Ends a [`Terminal::wait`] from another thread.
+pub(super) struct Waker(Sender<Event>);
+
+impl Waker {
+    pub(super) fn wake(&self) {
+        let _ = self.0.send(Event::Woken);
+    }
+}
+
+pub(super) struct Terminal {
+    pty: Option<Box<dyn MasterPty + Send>>,
+    job: JobObject,
+    /// Bounded, so that the command waits while this is not read.
+    output: Receiver<Vec<u8>>,
+    typed: Sender<Vec<u8>>,
+    events: Receiver<Event>,
+    waker: Arc<Waker>,
+    opening: Opening,
+    stopped: bool,
+    _script: tempfile::TempPath,
+    report: Option<NamedTempFile>,
+}
+
+impl Terminal {
+    pub(super) fn open(
+        invocation: Invocation,
+        files: Files,
+        _prepared: Option<&Prepared>,
+        _helper: Option<&Path>,
+        size: Size,
+    ) -> Result<Self, ExecError> {
+        Self::spawn(invocation, files, size).map_err(ExecError::system("start the shell"))
+    }
+
+    fn spawn(invocation: Invocation, mut files: Files, size: Size) -> io::Result<Self> {
+        files.script.write_all(&invocation.script)?;
+        // .NET does not read a file that is still open for writing.
+        let script = files.script.into_temp_path();
+        let mut command = CommandBuilder::new(&invocation.program);
+        command.args(&invocation.args);
+        command.cwd(&invocation.cwd);
+        command.env_clear();
+        for (name, value) in &invocation.env {
+            command.env(name, value);
+        }
+
+        let job = JobObject::new()?;
+        let system = portable_pty::native_pty_system();
+        let pair = system.openpty(size.for_pty()).map_err(io::Error::other)?;
+        let reader = pair.master.try_clone_reader().map_err(io::Error::other)?;
+        let mut writer = pair.master.take_writer().map_err(io::Error::other)?;
+        // The shell cannot run before ConPTY's opening query is answered, so it joins the job first.
+        let mut child = pair
+            .slave
+            .spawn_command(command)
+            .map_err(io::Error::other)?;
+        if let Err(error) = job.assign(child.as_raw_handle().unwrap_or(ptr::null_mut())) {
+            child.kill()?;
+            return Err(error);
+        }
+
+        let (notify, events) = mpsc::channel();
+        let (produce, output) = mpsc::sync_channel(8);
+        let (typed, keys) = mpsc::channel::<Vec<u8>>();
+        let (arrivals, exits) = (notify.clone(), notify.clone());
+        thread::Builder::new().spawn(move || read_output(reader, &produce, &arrivals))?;
+        thread::Builder::new().spawn(move || keys.iter().try_for_each(|k| writer.write_all(&k)))?;
+        thread::Builder::new().spawn(move || {
+            let code = child.wait().map(|status| status.exit_code().cast_signed());
+            let _ = exits.send(Event::Exited(code.ok()));
+        })?;
+        Ok(Self {
+            pty: Some(pair.master),
+            job,
+            output,
+            typed,
+            events,
+            waker: Arc::new(Waker(notify)),
+            opening: Opening::default(),
+            stopped: false,
+            _script: script,
+            report: files.report,
+        })
+    }
+
+    pub(super) fn waker(&self) -> &Arc<Waker> {
+        &self.waker
+    }
+
+    /// Sleeps until something happens or `limit` passes, and appends new output if it `reads`.
+    pub(super) fn wait(
+        &mut self,
+        output: &mut Vec<u8>,
+        reads: bool,
+        limit: Duration,
+    ) -> Option<Happening> {
+        let ready = reads.then(|| self.output.try_recv().ok()).flatten();
+        let limit = if ready.is_some() {
+            Duration::ZERO
+        } else {
+            limit
+        };
+        if ready.is_some_and(|chunk| self.opening.pass(&chunk, output)) {
+            self.write(conpty::ANSWER);
+        }
+        match self.events.recv_timeout(limit).ok()? {
+            Event::Woken => None,
+            Event::Exited(code) => Some(Happening::Ended(self.end(code, output))),
+        }
+    }
+
+    fn end(&mut self, exit_code: Option<i32>, output: &mut Vec<u8>) -> End {
+        let survivors = !self.stopped && !self.job.pids().is_empty();
+        let mut quiet = LAST_FRAME;
+        if !survivors {
+            // Closing flushes the last frame and ends the output, but blocks until that is read.
+            let pty = self.pty.take();
+            thread::spawn(move || drop(pty));
+            quiet *= 20;
+        }
+        let enough = output.len() + LAST_READ_BYTES;
+        while output.len() < enough
+            && let Ok(chunk) = self.output.recv_timeout(quiet)
+        {
+            self.opening.pass(&chunk, output);
+        }
+        let mut state = Vec::new();
+        if let Some(report) = &mut self.report {
+            let _ = report
+                .rewind()
+                .and_then(|()| report.read_to_end(&mut state));
+        }
+        End {
+            exit_code,
+            stopped: self.stopped,
+            survivors,
+            state,
+            ..End::default()
+        }
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8]) {
+        let _ = self.typed.send(bytes.to_vec());
+    }
+
+    pub(super) fn resize(&mut self, size: Size) {
+        if let Some(Err(error)) = self.pty.as_ref().map(|pty| pty.resize(size.for_pty())) {
+            tracing::debug!(%error, "the terminal was not resized");
+        }
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.stopped = true;
+        self.job.terminate();
+    }
+
+    /// Copies are all made before the start here, so no change is ever held.
+    pub(super) fn decide(&mut self, _answer: HeldAnswer) {}
+
+    /// ConPTY does not show the console's modes, so only the prompt's wording can tell.
+    pub(super) fn hides_input(&self) -> bool {
+        false
+    }
+
+    pub(super) fn signs(&self) -> Signs {
+        Signs {
+            is_unclear: true,
+            ..Signs::default()
+        }
+    }
+
+    /// Leaves the terminal open for any jobs. What they print is read and dropped.
+    pub(super) fn release(self) -> Survivors {
+        Survivors {
+            job: self.job,
+            pty: Mutex::new(self.pty),
+            _typed: self.typed,
+        }
+    }
+}
+
+/// The processes that outlive the shell, if any.
+pub(crate) struct Survivors {
+    job: JobObject,
+    pty: Mutex<Option<Box<dyn MasterPty + Send>>>,
+    /// ConPTY closes when its input does.
+    _typed: Sender<Vec<u8>>,
+}
+
+impl Survivors {
+    pub(crate) fn pids(&self) -> Vec<u32> {
+        self.job.pids()
+    }
+
+    pub(crate) fn stop(&self) {
+        self.job.terminate();
+    }
+
+    /// Blocks until all have ended. A job object is not signalled when it empties.
+    pub(super) fn wait(&self) {
+        while !self.job.pids().is_empty() {
+            thread::sleep(Duration::from_millis(500));
+        }
+        lock(&self.pty).take();
+    }
+}
+
+fn read_output(mut reader: impl Read, produce: &SyncSender<Vec<u8>>, arrivals: &Sender<Event>) {
+    let mut chunk = vec![0; 64 << 10];
+    while let Ok(count @ 1..) = reader.read(&mut chunk) {
+        if produce.send(chunk[..count].to_vec()).is_ok() {
+            let _ = arrivals.send(Event::Woken);
+        }
+    }
+}
+
+struct JobObject(OwnedHandle);
+
+impl JobObject {
+    fn new() -> io::Result<Self> {
+        // SAFETY: null asks for a nameless job, whose new handle nothing else owns. The limits are
+        // plain data, for which zero is valid, and are passed with their size.
+        unsafe {
+            let handle = CreateJobObjectW(ptr::null(), ptr::null());
+            if handle.is_null() {
+                return Err(io::Error::last_os_error());
+            }
+            let job = Self(OwnedHandle::from_raw_handle(handle));
+            let mut limits: JOBOBJECT_EXTENDED_LIMIT_INFORMATION = std::mem::zeroed();
+            limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+            check(SetInformationJobObject(
+                handle,
+                JobObjectExtendedLimitInformation,
+                (&raw const limits).cast(),
+                size_of_val(&limits) as u32,
+            ))?;
+            Ok(job)
+        }
+    }
+
+    fn assign(&self, process: std::os::windows::io::RawHandle) -> io::Result<()> {
+        // SAFETY: the job's handle is open, and a bad process handle gives an error.
+        check(unsafe { AssignProcessToJobObject(self.0.as_raw_handle(), process) })
+    }
+
+    fn terminate(&self) {
+        // SAFETY: the job's handle is open.
+        unsafe { TerminateJobObject(self.0.as_raw_handle(), 1) };
+    }
+
+    fn pids(&self) -> Vec<u32> {
+        /// `JOBOBJECT_BASIC_PROCESS_ID_LIST`, with room for the list.
+        #[repr(C)]
+        struct List {
+            assigned: u32,
+            listed: u32,
+            pids: [usize; 1024],
+        }
+        let mut list = List {
+            assigned: 0,
+            listed: 0,
+            pids: [0; 1024],
+        };
+        // SAFETY: the job's handle is open, and `list` is passed with its size. If it is too
+        // small, it is filled as far as it goes.
+        unsafe {
+            QueryInformationJobObject(
+                self.0.as_raw_handle(),
+                JobObjectBasicProcessIdList,
+                (&raw mut list).cast(),
+                size_of::<List>() as u32,
+                ptr::null_mut(),
+            );
+        }
+        let pids = list.pids.iter().take(list.listed as usize);
+        pids.map(|pid| *pid as u32).collect()
+    }
+}
+
+fn check(succeeded: i32) -> io::Result<()> {
+    if succeeded == 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(())
+}

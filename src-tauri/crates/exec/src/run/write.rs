@@ -1,0 +1,80 @@
+//! Carries out an approved file write. The file is either as it was or wholly new, and keeps its
+//! mode and, where the system allows, its owner.
+
+use std::fs::{self, Metadata};
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::{Action, Approved, Changes, Coverage, ExecError};
+
+/// Writes the approved file, and any missing folders above it, journalled as run `id`.
+pub fn write_file(approved: Approved, id: i64) -> Result<Changes, ExecError> {
+    let not_a_write = || ExecError::WrongAction("a file write");
+    let plan = approved.redeem()?;
+    let Action::WriteFile { bytes, .. } = plan.action() else {
+        return Err(not_a_write());
+    };
+    // The assessed path has its links followed, so a link stays a link.
+    let path = plan
+        .verdict()
+        .written_paths()
+        .pop()
+        .ok_or_else(not_a_write)?;
+    let missing = path.ancestors().take_while(|path| !path.exists());
+    let outermost = missing.last().unwrap_or(&path).to_owned();
+
+    let store = plan.gate().undo_store();
+    let snapshot = (store.filter(|_| plan.protection().undo.coverage != Coverage::Impossible))
+        .map(|store| store.begin(id, &[outermost]))
+        .transpose()?;
+    let written = replace(&path, bytes);
+    let changes = snapshot.map(|snapshot| snapshot.finish()).transpose();
+    written.map_err(|source| ExecError::Write { path, source })?;
+    // The file has changed by now, so this must not read as a failure to write it.
+    Ok(changes.map_or_else(
+        |error| Changes {
+            gaps: vec![error.to_string()],
+            ..Changes::default()
+        },
+        Option::unwrap_or_default,
+    ))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    let old = path.metadata().ok();
+    if let Some(old) = &old {
+        if !old.is_file() {
+            return Err(io::Error::other("it is not a plain file"));
+        }
+        if old.permissions().readonly() {
+            return Err(io::Error::other("it is read-only"));
+        }
+    }
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    // A new file gets the usual mode, less the umask. A replacement stays private until it is whole.
+    #[cfg(unix)]
+    if old.is_none() {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
+    let mut new = builder.prefix(".belay-").tempfile_in(folder)?;
+    new.write_all(bytes)?;
+    if let Some(old) = &old {
+        take_over(new.as_file(), old)?;
+    }
+    new.as_file().sync_all()?;
+    new.persist(path)?;
+    Ok(())
+}
+
+fn take_over(new: &fs::File, old: &Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root can give a file away, but its group can often be kept.
+        let _ = fchown(new, Some(old.uid()), Some(old.gid()))
+            .or_else(|_| fchown(new, None, Some(old.gid())));
+    }
+    new.set_permissions(old.permissions())
+}

@@ -1,0 +1,274 @@
+//! The text that a person would have read on the terminal: no colours, no overwritten progress
+//! bars, no full-screen drawing, and long lines in one piece. Its memory is bounded whatever it is
+//! fed, and the result does not depend on how the bytes were split.
+
+mod grid;
+mod transcript;
+
+use std::collections::BTreeMap;
+
+pub use transcript::Output;
+
+use crate::Size;
+use grid::Grid;
+
+/// The OSC number with which a remote shell reports to Belay. Terminals ignore it.
+pub(crate) const MARK_CODE: &str = "7770";
+/// The mark after which all output is `ssh`'s own.
+pub(crate) const END_MARK: &str = "status";
+
+/// The parser would collect an unterminated escape string for ever.
+const MAX_SEQUENCE_BYTES: usize = 1 << 20;
+
+pub(crate) struct Screen {
+    parser: vte::Parser,
+    model: Model,
+    /// Bytes since the parser last produced anything.
+    swallowed: usize,
+}
+
+struct Model {
+    grid: Grid,
+    full_screen: bool,
+    progressed: bool,
+    cursor_queries: usize,
+    token: Option<String>,
+    marks: BTreeMap<String, String>,
+    ended: bool,
+}
+
+impl Screen {
+    /// Marks are collected only if they carry `token`.
+    pub(crate) fn new(size: Size, max_bytes: usize, token: Option<String>) -> Self {
+        Self {
+            parser: vte::Parser::new(),
+            model: Model {
+                grid: Grid::new(size, max_bytes),
+                full_screen: false,
+                progressed: false,
+                cursor_queries: 0,
+                token,
+                marks: BTreeMap::new(),
+                ended: false,
+            },
+            swallowed: 0,
+        }
+    }
+
+    pub(crate) fn feed(&mut self, bytes: &[u8]) {
+        self.parser.advance(&mut self.model, bytes);
+        if std::mem::take(&mut self.model.progressed) {
+            self.swallowed = 0;
+        } else {
+            self.swallowed += bytes.len();
+        }
+        if self.swallowed > MAX_SEQUENCE_BYTES {
+            self.parser = vte::Parser::new();
+        }
+    }
+
+    pub(crate) fn resize(&mut self, size: Size) {
+        self.model.grid.resize(size);
+    }
+
+    /// Whether a program such as an editor has taken over the whole terminal.
+    pub(crate) fn is_full_screen(&self) -> bool {
+        self.model.full_screen
+    }
+
+    /// The text before the cursor, where a question would stand.
+    pub(crate) fn prompt(&self) -> String {
+        self.model.grid.before_cursor()
+    }
+
+    /// What a terminal would answer to the cursor queries since the last call.
+    pub(crate) fn take_replies(&mut self) -> String {
+        match std::mem::take(&mut self.model.cursor_queries) {
+            0 => String::new(),
+            count => {
+                let (row, column) = self.model.grid.cursor();
+                format!("\x1b[{};{}R", row + 1, column + 1).repeat(count)
+            }
+        }
+    }
+
+    /// The text, and the marks by name.
+    pub(crate) fn finish(self, max_lines: usize) -> (Output, BTreeMap<String, String>) {
+        let Model { grid, marks, .. } = self.model;
+        (grid.finish().into_output(max_lines), marks)
+    }
+}
+
+impl Model {
+    fn visible_grid(&mut self) -> Option<&mut Grid> {
+        self.progressed = true;
+        (!self.full_screen && !self.ended).then_some(&mut self.grid)
+    }
+}
+
+impl vte::Perform for Model {
+    fn print(&mut self, character: char) {
+        if let Some(grid) = self.visible_grid().filter(|_| character != '\x7f') {
+            grid.put(character);
+        }
+    }
+
+    fn execute(&mut self, byte: u8) {
+        let Some(grid) = self.visible_grid() else {
+            return;
+        };
+        match byte {
+            b'\n' | 0x0b | 0x0c => grid.line_feed(),
+            b'\r' => grid.move_to(None, Some(0)),
+            b'\t' => grid.tab(),
+            0x08 => grid.move_by(0, -1),
+            _ => {}
+        }
+    }
+
+    fn esc_dispatch(&mut self, intermediates: &[u8], _ignored: bool, action: u8) {
+        let Some(grid) = self.visible_grid().filter(|_| intermediates.is_empty()) else {
+            return;
+        };
+        match action {
+            b'7' => grid.save_cursor(),
+            b'8' => grid.restore_cursor(),
+            b'M' => grid.move_by(-1, 0),
+            b'c' => grid.clear(),
+            _ => {}
+        }
+    }
+
+    fn csi_dispatch(&mut self, params: &vte::Params, prefix: &[u8], _ignored: bool, action: char) {
+        let mut numbers = params.iter().map(|param| param[0]);
+        if prefix == b"?" && matches!(action, 'h' | 'l') {
+            if numbers.any(|mode| matches!(mode, 47 | 1047 | 1049)) {
+                self.full_screen = action == 'h';
+            }
+            return;
+        }
+        let first = numbers.next().unwrap_or(0);
+        if prefix.is_empty() && action == 'n' && first == 6 {
+            self.cursor_queries += 1;
+        }
+        let Some(grid) = self.visible_grid().filter(|_| prefix.is_empty()) else {
+            return;
+        };
+        let count = usize::from(first.max(1));
+        let steps = count.cast_signed();
+        match action {
+            'A' => grid.move_by(-steps, 0),
+            'B' => grid.move_by(steps, 0),
+            'C' => grid.move_by(0, steps),
+            'D' => grid.move_by(0, -steps),
+            'E' => grid.move_by(steps, isize::MIN),
+            'F' => grid.move_by(-steps, isize::MIN),
+            'G' => grid.move_to(None, Some(count - 1)),
+            'd' => grid.move_to(Some(count - 1), None),
+            'H' | 'f' => {
+                let column = usize::from(numbers.next().unwrap_or(1).max(1));
+                grid.move_to(Some(count - 1), Some(column - 1));
+            }
+            'J' if first == 0 => grid.erase_below(),
+            'J' if first == 2 => grid.clear(),
+            'K' => grid.erase_in_row(first != 0, first != 1),
+            'X' => grid.blank(count),
+            'P' => grid.delete(count),
+            's' => grid.save_cursor(),
+            'u' => grid.restore_cursor(),
+            _ => {}
+        }
+    }
+
+    fn osc_dispatch(&mut self, params: &[&[u8]], _bell: bool) {
+        const MAX_MARKS: usize = 16;
+        self.progressed = true;
+        if let [code, token, name, value] = params
+            && *code == MARK_CODE.as_bytes()
+            && self
+                .token
+                .as_ref()
+                .is_some_and(|ours| ours.as_bytes() == *token)
+            && self.marks.len() < MAX_MARKS
+        {
+            self.ended |= *name == END_MARK.as_bytes();
+            let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+            self.marks.insert(text(name), text(value));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SMALL: Size = Size { rows: 4, cols: 10 };
+
+    fn text<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> String {
+        let mut screen = Screen::new(SMALL, 1 << 16, None);
+        chunks.into_iter().for_each(|chunk| screen.feed(chunk));
+        screen.finish(0).0.full
+    }
+
+    #[test]
+    fn keeps_what_a_person_would_have_read() {
+        let cases = [
+            ("\x1b[1;31mred\x1b[0m\r\n", "red\n"),
+            ("10%\r55%\r100%\r\n", "100%\n"),
+            ("working\r\x1b[Kok", "ok"),
+            (
+                "a: 1%\r\nb: 1%\r\n\x1b[2Aa: 9%\r\nb: 9%\r\n",
+                "a: 9%\nb: 9%\n",
+            ),
+            (
+                "0123456789abcdefghijK\r\nnext\r\n",
+                "0123456789abcdefghijK\nnext\n",
+            ),
+            ("0123456789\r\nnext\r\n", "0123456789\nnext\n"),
+            ("123456789 second\r\n", "123456789 second\n"),
+            ("a\tb\r\n", "a\tb\n"),
+            ("N\x08NA\x08A\r\n", "NA\n"),
+            ("one\r\n\x1b[?1049heditor\x1b[?1049ltwo\r\n", "one\ntwo\n"),
+            ("one\r\n\x1b[H\x1b[2Jtwo\r\n", "one\ntwo\n"),
+            ("\x1b[2J\x1b[m\x1b[Hone\x1b[3;1Htwo\r\n", "one\n\ntwo\n"),
+            ("1\r\n2\r\n\r\n4\r\n5\r\n6\r\n", "1\n2\n\n4\n5\n6\n"),
+            ("\x1b]0;title\x07é€\r\n", "é€\n"),
+        ];
+        for (bytes, expected) in cases {
+            assert_eq!(text([bytes.as_bytes()]), expected, "{bytes:?}");
+            assert_eq!(text(bytes.as_bytes().chunks(1)), expected, "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn no_bytes_or_sizes_panic_or_outgrow_the_cap() {
+        let pieces = [
+            "\x1b[", "\x1b", "9", "65535", ";", "\r", "\n", "\t", "\x08", "é", "text ",
+        ];
+        let actions = b"ABCDEFGHJKXPdsu78Mc";
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..50 {
+            let mut screen = Screen::new(SMALL, 256, None);
+            for _ in 0..2000 {
+                match random.u8(..20) {
+                    0 => screen.resize(Size {
+                        rows: random.u16(..6),
+                        cols: random.u16(..12),
+                    }),
+                    1 => screen.feed(&[random.u8(..)]),
+                    2..8 => screen.feed(&[actions[random.usize(..actions.len())]]),
+                    _ => screen.feed(pieces[random.usize(..pieces.len())].as_bytes()),
+                }
+                screen.prompt();
+            }
+            assert!(screen.finish(random.usize(..5)).0.full.len() < 400);
+        }
+    }
+
+    #[test]
+    fn an_unterminated_escape_string_does_not_swallow_everything() {
+        let filler = vec![b'y'; 1 << 19];
+        let chunks = [&b"\x1b]0;"[..], &filler, &filler, &filler, b"\r\nend"];
+        assert!(text(chunks).ends_with("end"));
+    }
+}

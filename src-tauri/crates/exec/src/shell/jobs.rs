@@ -1,0 +1,78 @@
+//! What commands left running. A job is listed for exactly as long as one of its processes lives.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::lock;
+use crate::ExecError;
+use crate::run::Survivors;
+
+/// Longer than the polite signal, its grace and the forced one take together.
+const STOP_LIMIT: Duration = Duration::from_secs(15);
+
+/// Numbers are unique in the process, so that one list can show the jobs of every shell.
+static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+
+/// The processes that outlived one command.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Job {
+    /// The number to stop it by.
+    pub id: u32,
+    /// The run that started it.
+    pub run: i64,
+    /// That run's command.
+    pub command: String,
+    /// Its processes.
+    pub pids: Vec<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Jobs {
+    running: Mutex<Vec<(Job, Arc<Survivors>)>>,
+    ended: Condvar,
+}
+
+impl Jobs {
+    pub(crate) fn add(&self, run: i64, command: &str, survivors: Arc<Survivors>) -> Job {
+        let job = Job {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            run,
+            command: command.to_owned(),
+            pids: survivors.pids(),
+        };
+        lock(&self.running).push((job.clone(), survivors));
+        job
+    }
+
+    pub(crate) fn remove(&self, id: u32) {
+        lock(&self.running).retain(|(job, _)| job.id != id);
+        self.ended.notify_all();
+    }
+
+    pub(super) fn list(&self) -> Vec<Job> {
+        let running = lock(&self.running).clone();
+        let current = running.into_iter().map(|(job, survivors)| Job {
+            pids: survivors.pids(),
+            ..job
+        });
+        current.collect()
+    }
+
+    pub(super) fn stop(&self, id: u32) -> Result<(), ExecError> {
+        let running = lock(&self.running);
+        let found = running.iter().find(|(job, _)| job.id == id);
+        found.ok_or(ExecError::NoSuchJob(id))?.1.stop();
+        let (_running, waited) = (self.ended)
+            .wait_timeout_while(running, STOP_LIMIT, |running| {
+                running.iter().any(|(job, _)| job.id == id)
+            })
+            .unwrap_or_else(PoisonError::into_inner);
+        if waited.timed_out() {
+            return Err(ExecError::JobSurvived(id));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,202 @@
+//! The user's login environment, for a program that the desktop started without it.
+//!
+//! The profile runs once for the whole process, in the background. What it prints cannot be taken
+//! for state, and if it stalls, commands go ahead without it.
+#![allow(unsafe_code)]
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Condvar, Mutex, Once, PoisonError, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use belay_safety::Dialect;
+
+use super::invocation::{BASH_REPORT, ZSH_REPORT};
+use super::program::dialect_of;
+use super::state::Value;
+use super::{Program, State, lock, read_report, report};
+
+/// How long after its start a command still waits for the profile.
+const PATIENCE: Duration = Duration::from_secs(8);
+/// When a profile is given up for good. One that ends sooner still serves later shells.
+const LIMIT: Duration = Duration::from_secs(30);
+const MAX_OUTPUT: u64 = 32 << 20;
+
+/// Hands over from any shell to one that can report. Fish and nushell read this line alike.
+const HAND_OVER: &str = r#"/bin/sh -c 'exec /usr/bin/env bash --norc -c "$__belay_login"'"#;
+
+/// Builtins that a profile often wraps for the sake of its prompt.
+const BUILTINS: [&str; 8] = [
+    "cd", "pushd", "popd", "source", ".", "alias", "type", "history",
+];
+
+type Key = (PathBuf, Dialect, BTreeMap<OsString, OsString>);
+static LOADS: Mutex<Vec<(Key, Arc<Load>)>> = Mutex::new(Vec::new());
+
+struct Load {
+    started: Instant,
+    result: Mutex<Option<Result<State, String>>>,
+    finished: Condvar,
+}
+
+/// One shell's claim on the login environment.
+pub(super) struct Pending {
+    load: Arc<Load>,
+    delivery: Once,
+    notice: Mutex<Option<String>>,
+}
+
+impl Pending {
+    pub(super) fn start(program: &Program, state: &State, home: &Path) -> Self {
+        let shell = program.login.clone().unwrap_or_else(|| "/bin/sh".into());
+        let key = (shell.clone(), program.dialect, state.environment.clone());
+        let mut loads = lock(&LOADS);
+        let load = match loads.iter().find(|(known, _)| *known == key) {
+            Some((_, load)) => Arc::clone(load),
+            None => {
+                let load = Load::start(shell, program.dialect, state.clone(), home.to_owned());
+                loads.push((key, Arc::clone(&load)));
+                load
+            }
+        };
+        Self {
+            load,
+            delivery: Once::new(),
+            notice: Mutex::default(),
+        }
+    }
+
+    /// Waits for the profile and gives it to `adopt`, the first time only.
+    pub(super) fn deliver(&self, adopt: impl FnOnce(&State)) {
+        self.delivery.call_once(|| {
+            let patience = PATIENCE.saturating_sub(self.load.started.elapsed());
+            let (result, _) = (self.load.finished)
+                .wait_timeout_while(lock(&self.load.result), patience, |result| result.is_none())
+                .unwrap_or_else(PoisonError::into_inner);
+            let fault = match &*result {
+                Some(Ok(profile)) => return adopt(profile),
+                Some(Err(fault)) => fault,
+                None => "it is taking too long",
+            };
+            *lock(&self.notice) = Some(format!(
+                "Your shell's profile was not loaded ({fault}), so some programs may not be found."
+            ));
+        });
+    }
+
+    pub(super) fn notice(&self) -> Option<String> {
+        lock(&self.notice).clone()
+    }
+}
+
+impl Load {
+    fn start(shell: PathBuf, dialect: Dialect, state: State, home: PathBuf) -> Arc<Self> {
+        let load = Arc::new(Self {
+            started: Instant::now(),
+            result: Mutex::default(),
+            finished: Condvar::new(),
+        });
+        let shared = Arc::clone(&load);
+        thread::spawn(move || {
+            let profile = run_profile(&shell, dialect, &state, &home);
+            *lock(&shared.result) = Some(profile.map_err(|error| error.to_string()));
+            shared.finished.notify_all();
+        });
+        load
+    }
+}
+
+fn run_profile(shell: &Path, dialect: Dialect, state: &State, home: &Path) -> io::Result<State> {
+    let spoken = dialect_of(shell);
+    let (reporter, line) = match spoken {
+        Some(Dialect::Zsh) => (ZSH_REPORT, r#"builtin eval "$__belay_login""#),
+        Some(Dialect::Bash) => (BASH_REPORT, r#"builtin eval "$__belay_login""#),
+        Some(Dialect::PowerShell) | None => (BASH_REPORT, HAND_OVER),
+    };
+    // The profile's aliases must not rewrite the reporter, but must still be listed by it.
+    let script = format!(
+        "builtin shopt -u expand_aliases 2>/dev/null || builtin unsetopt aliases\n\
+         builtin eval \"$__belay_reporter\"; __belay_report"
+    );
+    let is_csh = shell.to_string_lossy().ends_with("csh");
+    let mut command = Command::new(shell);
+    command
+        .args(if is_csh {
+            &["-i", "-c"][..]
+        } else {
+            &["-l", "-i", "-c"]
+        })
+        .arg(line)
+        .env_clear()
+        .envs(&state.environment)
+        .envs([
+            ("__belay_login", script.as_str()),
+            ("__belay_reporter", reporter),
+        ])
+        .current_dir(if home.is_dir() { home } else { Path::new("/") })
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    // SAFETY: `setsid` is async-signal-safe. It keeps an interactive shell off our terminal.
+    unsafe {
+        command.pre_exec(|| {
+            libc::setsid();
+            Ok(())
+        });
+    }
+
+    let mut child = command.spawn()?;
+    let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(read_to_end_mark(output)));
+    let output = receiver.recv_timeout(LIMIT);
+    if output.is_err() {
+        // SAFETY: the child has not been reaped, so its group cannot be anybody else's.
+        unsafe { libc::killpg(child.id().cast_signed(), libc::SIGKILL) };
+    }
+    thread::spawn(move || child.wait());
+
+    let output = output.map_err(|_| io::Error::other("it did not finish"))?;
+    let mut profile = read_report(&output, state, &[])
+        .ok_or_else(|| io::Error::other("it ended the shell early"))?;
+    trim(&mut profile, spoken == Some(dialect));
+    Ok(profile)
+}
+
+/// A daemon that the profile starts may hold the pipe open, so the mark ends the reading.
+fn read_to_end_mark(output: impl Read) -> Vec<u8> {
+    let mut output = output.take(MAX_OUTPUT);
+    let mut bytes = Vec::new();
+    let mut chunk = [0; 16 << 10];
+    while let Ok(count @ 1..) = output.read(&mut chunk) {
+        let from = bytes.len().saturating_sub(report::END.len());
+        bytes.extend(&chunk[..count]);
+        if (bytes[from..].windows(report::END.len())).any(|part| part == report::END) {
+            break;
+        }
+    }
+    bytes
+}
+
+/// Keeps the user's own commands, such as `ll` and `nvm`. Drops what serves the prompt or
+/// completion, and what would make a standard program act other than a model expects.
+fn trim(profile: &mut State, same_language: bool) {
+    let is_wanted = |name: &str| {
+        let is_completion = name.starts_with('_') && !name.starts_with("__");
+        let mut system = ["/bin", "/usr/bin", "/sbin", "/usr/sbin"].iter();
+        let is_standard =
+            BUILTINS.contains(&name) || system.any(|folder| Path::new(folder).join(name).exists());
+        same_language && !is_completion && !is_standard
+    };
+    profile.aliases.retain(|name, _| is_wanted(name));
+    (profile.functions)
+        .retain(|name, function| is_wanted(name) && !function.source.contains("autoload -X"));
+    (profile.variables).retain(|_, value| same_language && matches!(value, Value::Text(_)));
+    profile.folder_stack.clear();
+    profile.pipefail = false;
+}
