@@ -1,13 +1,37 @@
 //! Turns everyday requests into commands without a model.
 //!
 //! A recipe answers only when it accounts for every meaningful word of the request.
+//!
+//! ```
+//! use belay_recipes::{Platform, Recipes, Target};
+//!
+//! let recipes = Recipes::builtin();
+//! let target = Target::new(Platform::Gnu, &|_program| true);
+//! let found = recipes.answer("make a folder called invoices", &target).unwrap();
+//! assert_eq!(found.command, "mkdir -p invoices");
+//! assert!(recipes.answer("make a folder called invoices unless it is Monday", &target).is_none());
+//! ```
 
 mod answer;
+mod check;
 mod error;
+mod files;
+mod follow_up;
+mod lexicon;
+mod matcher;
+mod nearby;
+mod phrase;
+mod quantity;
+mod quote;
 mod recipes;
+mod request;
+mod slot;
+mod source;
 mod target;
+mod template;
+mod token;
 
 pub use answer::{Example, Match};
 pub use error::RecipeError;
-pub use recipes::Recipes;
+pub use recipes::{Recipes, Summary};
 pub use target::{Platform, Target};

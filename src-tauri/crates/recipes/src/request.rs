@@ -1,0 +1,200 @@
+//! A request indexed by the words and phrases in it.
+//!
+//! A listed word matches itself and its inflections, so `stop` matches "stopped" while `stopped`
+//! does not match "stop". Articles inside a phrase are skipped.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc};
+
+use crate::{
+    lexicon::{Lexicon, entries, lists},
+    token::{self, Token},
+};
+
+const LONGEST_PHRASE: usize = 6;
+
+/// Tokens `start..end` are a listed word or phrase.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Hit {
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+    /// Whether its first word is uninflected.
+    pub(crate) exact: bool,
+}
+
+pub(crate) struct Request<'a> {
+    pub(crate) lexicon: &'a Lexicon,
+    pub(crate) tokens: Vec<Token>,
+    /// For each token, the word and then its stems.
+    forms: Vec<Vec<String>>,
+    articles: Vec<bool>,
+    phrases: HashMap<String, Vec<Hit>>,
+    cache: RefCell<HashMap<&'a str, Rc<[Hit]>>>,
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn parse(text: &str, lexicon: &'a Lexicon) -> Option<Self> {
+        Some(Self::new(token::split(text, lexicon)?, lexicon))
+    }
+
+    pub(crate) fn new(tokens: Vec<Token>, lexicon: &'a Lexicon) -> Self {
+        let article_list = lexicon.class("article").unwrap_or_default();
+        let forms = |token: &Token| [vec![token.word.clone()], lexicon.stems(&token.word)].concat();
+        let mut request = Self {
+            lexicon,
+            forms: tokens.iter().map(forms).collect(),
+            articles: tokens
+                .iter()
+                .map(|t| lists(article_list, &t.word))
+                .collect(),
+            tokens,
+            phrases: HashMap::new(),
+            cache: RefCell::default(),
+        };
+        let mut phrases = HashMap::new();
+        for start in 0..request.len() {
+            for (index, form) in request.forms[start].iter().enumerate() {
+                let hit = Hit {
+                    start,
+                    end: start + 1,
+                    exact: index == 0,
+                };
+                request.index(form.clone(), hit, 1, &mut phrases);
+            }
+        }
+        request.phrases = phrases;
+        request
+    }
+
+    fn index(&self, phrase: String, hit: Hit, words: usize, into: &mut HashMap<String, Vec<Hit>>) {
+        if self.tokens[hit.end - 1].quoted {
+            return;
+        }
+        if words < LONGEST_PHRASE {
+            let mut positions = vec![hit.end, self.skip_articles(hit.end)];
+            positions.dedup();
+            for next in positions {
+                for form in self.forms.get(next).into_iter().flatten() {
+                    if self.lexicon.knows(form) {
+                        let end = next + 1;
+                        self.index(
+                            format!("{phrase}_{form}"),
+                            Hit { end, ..hit },
+                            words + 1,
+                            into,
+                        );
+                    }
+                }
+            }
+        }
+        into.entry(phrase).or_default().push(hit);
+    }
+
+    /// The same request with its typing errors mended, if it has any.
+    pub(crate) fn corrected(&self) -> Option<Self> {
+        let mut tokens = self.tokens.clone();
+        for (at, token) in tokens.iter_mut().enumerate() {
+            if !self.is_known(at)
+                && !self.is(at, "@namelike|@extension")
+                && let Some(word) = self.lexicon.correct(&token.word)
+            {
+                token.word = word;
+            }
+        }
+        (tokens != self.tokens).then(|| Self::new(tokens, self.lexicon))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// The lower-case word at `at`; empty past the end and for quoted text.
+    pub(crate) fn word(&self, at: usize) -> &str {
+        self.tokens.get(at).map_or("", |token| &token.word)
+    }
+
+    pub(crate) fn forms(&self, at: usize) -> &[String] {
+        &self.forms[at]
+    }
+
+    /// Whether the token is a word of the vocabulary, in any inflection.
+    pub(crate) fn is_known(&self, at: usize) -> bool {
+        self.forms[at].iter().any(|form| self.lexicon.knows(form))
+    }
+
+    pub(crate) fn skip_articles(&self, mut at: usize) -> usize {
+        while self.articles.get(at) == Some(&true) {
+            at += 1;
+        }
+        at
+    }
+
+    /// Every place where an entry of `list` occurs.
+    pub(crate) fn hits(&self, list: &'a str) -> Rc<[Hit]> {
+        if let Some(hits) = self.cache.borrow().get(list) {
+            return hits.clone();
+        }
+        let mut hits = Vec::new();
+        for entry in entries(list) {
+            match entry.strip_prefix('@') {
+                Some(name) => {
+                    let class = self.lexicon.class(name).unwrap_or_default();
+                    if entry.len() == list.len() {
+                        hits.extend_from_slice(&self.hits(class));
+                    } else {
+                        hits.extend_from_slice(&self.hits(entry));
+                    }
+                }
+                None => hits.extend(self.phrases.get(entry).into_iter().flatten()),
+            }
+        }
+        hits.sort_unstable();
+        hits.dedup();
+        let hits: Rc<[Hit]> = hits.into();
+        self.cache.borrow_mut().insert(list, hits.clone());
+        hits
+    }
+
+    /// Where the longest entry of `list` that starts exactly at `at` ends.
+    pub(crate) fn end_of(&self, at: usize, list: &'a str) -> Option<usize> {
+        let hits = self.hits(list);
+        hits.iter()
+            .filter(|hit| hit.start == at)
+            .map(|hit| hit.end)
+            .max()
+    }
+
+    /// Where the longest entry of `list` that ends exactly at `end` starts.
+    pub(crate) fn start_of(&self, end: usize, list: &'a str) -> Option<usize> {
+        let hits = self.hits(list);
+        hits.iter()
+            .filter(|hit| hit.end == end)
+            .map(|hit| hit.start)
+            .min()
+    }
+
+    pub(crate) fn is(&self, at: usize, list: &'a str) -> bool {
+        self.hits(list)
+            .iter()
+            .any(|hit| hit.start == at && hit.end == at + 1)
+    }
+
+    /// Reads an entry of `list` at `at`, or after the articles there.
+    pub(crate) fn take(&self, at: usize, list: &'a str) -> Option<usize> {
+        (at..=self.skip_articles(at))
+            .filter_map(|at| self.end_of(at, list))
+            .max()
+    }
+
+    /// Reads as many entries of `list` as there are.
+    pub(crate) fn skip(&self, mut at: usize, list: &'a str) -> usize {
+        while let Some(end) = self.take(at, list) {
+            at = end;
+        }
+        at
+    }
+
+    /// Whether the token is an inflection, such as a plural, of a known word.
+    pub(crate) fn is_inflected(&self, at: usize) -> bool {
+        self.forms[at].len() > 1
+    }
+}

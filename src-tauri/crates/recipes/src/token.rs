@@ -1,0 +1,149 @@
+//! Splits a request into words, keeping quoted text and letter case exactly as typed.
+
+use crate::lexicon::Lexicon;
+
+/// Nobody's everyday request is longer, and the cap bounds the search.
+const MOST_WORDS: usize = 48;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Token {
+    /// As typed, without quotes or the sentence's punctuation.
+    pub(crate) text: String,
+    /// Lower case, with hyphens as `_`; empty for quoted text, which is never a word.
+    pub(crate) word: String,
+    pub(crate) quoted: bool,
+    /// Whether a comma or the end of a sentence follows.
+    pub(crate) pause: bool,
+}
+
+impl Token {
+    fn plain(text: &str, pause: bool) -> Self {
+        let mut word = text.to_lowercase().replace('’', "'");
+        if text.starts_with(char::is_alphabetic) {
+            word = word.replace('-', "_");
+        }
+        Self {
+            text: text.to_owned(),
+            word,
+            quoted: false,
+            pause,
+        }
+    }
+
+    /// Text that splits back into this token.
+    pub(crate) fn source(&self) -> Option<String> {
+        if self.quoted {
+            enquote(&self.text)
+        } else {
+            Some(self.text.clone())
+        }
+    }
+}
+
+/// Puts `text` between quotes that it does not contain.
+pub(crate) fn enquote(text: &str) -> Option<String> {
+    let mark = ['"', '\'', '`']
+        .into_iter()
+        .find(|mark| !text.contains(*mark))?;
+    Some(format!("{mark}{text}{mark}"))
+}
+
+fn closing_mark(opening: char) -> Option<char> {
+    match opening {
+        '"' | '\'' | '`' => Some(opening),
+        '“' => Some('”'),
+        '‘' => Some('’'),
+        '«' => Some('»'),
+        _ => None,
+    }
+}
+
+fn is_punctuation(character: char) -> bool {
+    matches!(character, ',' | '.' | '?' | '!' | ';' | ':')
+}
+
+/// `None` for an open quote, a control character or a very long request.
+pub(crate) fn split(request: &str, lexicon: &Lexicon) -> Option<Vec<Token>> {
+    let mut rest = request.trim();
+    if rest.len() > 2000 || rest.chars().any(|c| c.is_control() && c != '\t') {
+        return None;
+    }
+    let mut tokens = Vec::new();
+    while let Some(first) = rest.chars().next() {
+        if let Some(mark) = closing_mark(first) {
+            let inside = &rest[first.len_utf8()..];
+            let (text, after) = inside.match_indices(mark).find_map(|(at, mark)| {
+                let after = &inside[at + mark.len()..];
+                let tail = after.split(char::is_whitespace).next().unwrap_or_default();
+                tail.chars()
+                    .all(is_punctuation)
+                    .then_some((&inside[..at], after))
+            })?;
+            tokens.push(Token {
+                text: text.to_owned(),
+                word: String::new(),
+                quoted: true,
+                pause: after.starts_with(is_punctuation),
+            });
+            rest = after.trim_start_matches(is_punctuation);
+        } else {
+            let end = rest.find(char::is_whitespace).unwrap_or(rest.len());
+            push_word(&rest[..end], lexicon, &mut tokens);
+            rest = &rest[end..];
+        }
+        rest = rest.trim_start();
+    }
+    (tokens.len() <= MOST_WORDS).then_some(tokens)
+}
+
+fn push_word(typed: &str, lexicon: &Lexicon, tokens: &mut Vec<Token>) {
+    let mut text = typed.trim_end_matches([',', '?', '!', ';', ':']);
+    let names_a_folder = matches!(text.rsplit(['/', '\\']).next(), Some("." | ".."));
+    if !names_a_folder {
+        text = text.trim_end_matches(is_punctuation);
+    }
+    let pause = text.len() < typed.len();
+    if !text.contains('(') {
+        text = text.trim_end_matches(')');
+    } else if text.starts_with('(') {
+        text = text.trim_matches(['(', ')']);
+    }
+    if matches!(text, "" | "-" | "–" | "—") {
+        if let Some(last) = tokens.last_mut() {
+            last.pause = true;
+        }
+        return;
+    }
+    let token = Token::plain(text, pause);
+    let expansion = match lexicon.spelled_out(&token.word) {
+        Some(words) => Some(words.to_owned()),
+        None => contraction(text, &token.word),
+    };
+    let Some(expansion) = expansion else {
+        tokens.push(token);
+        return;
+    };
+    let mut words = expansion.split(' ').peekable();
+    while let Some(word) = words.next() {
+        tokens.push(Token::plain(word, pause && words.peek().is_none()));
+    }
+}
+
+fn contraction(text: &str, word: &str) -> Option<String> {
+    const ENDINGS: [(&str, &str); 6] = [
+        ("n't", "not"),
+        ("'re", "are"),
+        ("'ve", "have"),
+        ("'ll", "will"),
+        ("'d", "would"),
+        ("'m", "am"),
+    ];
+    if word.ends_with("'s") {
+        let (owner, _) = text.rsplit_once(['\'', '’'])?;
+        return (!owner.is_empty()).then(|| owner.to_owned());
+    }
+    ENDINGS.iter().find_map(|(ending, meaning)| {
+        let root = word.strip_suffix(ending).filter(|root| !root.is_empty())?;
+        Some(format!("{root} {meaning}"))
+    })
+}
