@@ -159,6 +159,8 @@ impl Findings {
             deployment: _,
             api_version: _,
             wire: _,
+            timeout: _,
+            tools: _,
         } = new;
         if old.base_url != *base_url || old.kind != *kind {
             let usual = format!("the usual address of {}", or(kind, name));

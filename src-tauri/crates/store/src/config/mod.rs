@@ -44,6 +44,12 @@ pub struct Config {
 }
 
 impl Config {
+    /// The file's text, whatever its encoding; the default file's when there is none.
+    pub fn file_text(folders: &Folders) -> Result<String, ConfigError> {
+        let text = text::read(&folders.config_file())?;
+        Ok(text.map_or_else(|| DEFAULT_FILE.to_owned(), |text| text.content))
+    }
+
     /// Reads the file alone; [`Config::apply`] adds variables and flags. On first use this writes
     /// the commented default file, and where it can't, the defaults hold all the same.
     pub fn load(folders: &Folders) -> Result<Self, ConfigError> {

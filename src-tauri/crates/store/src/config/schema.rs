@@ -79,6 +79,8 @@ const PROVIDER: Fields = &[
     ("deployment", Text),
     ("api_version", Text),
     ("wire", Choice(&["chat", "responses", ""])),
+    ("timeout", POSITIVE),
+    ("tools", Choice(&["auto", "json", ""])),
 ];
 
 const SAFETY: Fields = &[

@@ -62,6 +62,10 @@ pub struct Provider {
     pub api_version: String,
     /// `chat` or `responses`, where the provider offers both.
     pub wire: String,
+    /// Seconds that the server may stay silent.
+    pub timeout: Option<u64>,
+    /// `json` for a model that can't call tools; `auto` finds that out.
+    pub tools: String,
 }
 
 /// `[safety]`
