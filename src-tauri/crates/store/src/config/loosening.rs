@@ -134,7 +134,11 @@ impl Findings {
             enabled,
             max_size_mb,
             max_age_days,
+            predicted_only,
         } = *new;
+        if predicted_only && !old.predicted_only {
+            self.add("Only the file changes that can be predicted will be saved for undo.");
+        }
         if old.enabled && !enabled {
             self.add("File changes will no longer be saved for undo.");
         }

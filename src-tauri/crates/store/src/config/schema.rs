@@ -56,6 +56,7 @@ pub(super) const TOP: Fields = &[
             ("enabled", Switch),
             ("max_size_mb", POSITIVE),
             ("max_age_days", POSITIVE),
+            ("predicted_only", Switch),
         ]),
     ),
     ("ui", Table(UI)),

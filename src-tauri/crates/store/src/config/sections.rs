@@ -185,6 +185,8 @@ pub struct Undo {
     pub max_size_mb: u64,
     /// How long a copy is kept.
     pub max_age_days: u64,
+    /// Whether only the predicted paths are copied, even where every change could be journalled.
+    pub predicted_only: bool,
 }
 
 impl Default for Undo {
@@ -193,6 +195,7 @@ impl Default for Undo {
             enabled: true,
             max_size_mb: 10_240,
             max_age_days: 14,
+            predicted_only: false,
         }
     }
 }
