@@ -267,7 +267,8 @@ impl<'a> Search<'_, '_, 'a> {
             );
         }
         if request.is(at, "@article") {
-            let mut after = state.advance(at + 1, 0);
+            // "my" can matter, as in "my processes".
+            let mut after = state.advance(at + 1, u32::from(request.word(at) == "my"));
             after.progress.stray_role = state.progress.stray_role;
             next.push(after);
         }

@@ -50,6 +50,14 @@ pub(crate) struct SlotType {
     pub(crate) nested: bool,
     /// Whether a value must be a name, with no folder in front.
     pub(crate) bare: bool,
+    /// Whether a value that is not `known` must have one of the nouns beside it.
+    pub(crate) needs_noun: bool,
+    /// Whether whatever looks like a file name is left to other recipes.
+    pub(crate) not_files: bool,
+    /// When not empty, a value must contain this.
+    pub(crate) contains: String,
+    /// A value must end in none of these.
+    pub(crate) not_endings: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -73,6 +81,7 @@ pub(crate) enum Shape {
     Remote,
     Variable,
     Revision,
+    Version,
     Ports,
     Extension,
 }

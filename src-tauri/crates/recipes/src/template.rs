@@ -12,7 +12,7 @@ use crate::{
     source::{Recipe, Shape},
 };
 
-pub(crate) const MODIFIERS: [&str; 16] = [
+pub(crate) const MODIFIERS: [&str; 19] = [
     "base",
     "stem",
     "regex",
@@ -24,6 +24,9 @@ pub(crate) const MODIFIERS: [&str; 16] = [
     "url",
     "host",
     "heading",
+    "option",
+    "repository",
+    "name_filter",
     "into",
     "beside",
     "delete",
@@ -201,6 +204,17 @@ impl Filling<'_> {
                 continue;
             }
             let (texts, shape) = self.lookup(placeholder.name)?;
+            if placeholder.modifier == Some("option") {
+                match texts.first().filter(|text| !text.is_empty()) {
+                    Some(text) => command.push_str(&format!(
+                        "--{} {}",
+                        placeholder.name,
+                        quote::word(text, platform)
+                    )),
+                    None => command.truncate(command.trim_end().len()),
+                }
+                continue;
+            }
             let write = |text: &String| {
                 let text = match placeholder.modifier {
                     Some("beside") => self.beside(text),
@@ -308,6 +322,9 @@ fn modified(text: &str, placeholder: &Placeholder, platform: Platform) -> Option
         // With the slash, a missing folder is an error instead of the file's new name.
         Some("into") if !base.contains('.') => format!("{trimmed}/"),
         Some("into") => text.to_owned(),
+        Some("repository") if text.contains(':') => text.to_owned(),
+        Some("repository") => format!("https://{text}"),
+        Some("name_filter") => format!("name={text}"),
         Some("days") => whole(DAY)?,
         Some("minutes") => whole(MINUTE)?,
         Some("seconds") => whole(1)?,

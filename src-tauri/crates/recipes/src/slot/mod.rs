@@ -39,10 +39,18 @@ pub(crate) fn candidates<'a>(request: &Request<'a>, slot: &'a SlotType) -> Vec<C
             let describes = value.loose && called.is_none() && is_adjective(request, at);
             if noun_before.is_some() || noun_after.is_some() && !describes {
                 value.loose = false;
-            } else if value.loose && request.end_of(value.end, "@file|@folder").is_some() {
+            } else if value.loose
+                && (slot.needs_noun || request.end_of(value.end, "@file|@folder").is_some())
+            {
                 continue;
             }
-            value.cost += if value.loose { 4 } else { 2 };
+            // A type that takes only certain endings knows more about the value.
+            let narrow = !slot.endings.is_empty() || !slot.contains.is_empty();
+            value.cost += if value.loose {
+                4
+            } else {
+                2 - u32::from(narrow)
+            };
             for start in [Some(at), called, noun_before].into_iter().flatten() {
                 for end in [Some(value.end), noun_after].into_iter().flatten() {
                     found.push(Candidate {
@@ -189,6 +197,13 @@ fn named_values<'a>(
     let free_form = slot.shape.is_path() || slot.shape == Shape::Text;
     let lower = token.text.to_lowercase();
     if !slot.endings.is_empty() && !entries(&slot.endings).any(|ending| lower.ends_with(ending)) {
+        return Vec::new();
+    }
+    let is_file = || shape::look(request.lexicon, Shape::File, &token.text) == Look::Plain;
+    if entries(&slot.not_endings).any(|ending| lower.ends_with(ending))
+        || !lower.contains(&slot.contains)
+        || slot.not_files && !token.quoted && is_file()
+    {
         return Vec::new();
     }
     let look = shape::look(request.lexicon, slot.shape, &token.text);

@@ -153,6 +153,7 @@ pub(crate) fn look(lexicon: &Lexicon, shape: Shape, text: &str) -> Look {
                 false,
             )
         }
+        Shape::Version => judge(false, made_of(text, "._-/+")),
         Shape::Mode => {
             let octal = (3..=4).contains(&text.len()) && text.chars().all(|c| c.is_digit(8));
             let symbolic = text.split_once(['+', '-', '=']).is_some_and(|(who, what)| {
