@@ -604,9 +604,9 @@ time: string,
  */
 request: string | null, 
 /**
- * The command, when there was one.
+ * The command.
  */
-command: string | null, 
+command: string, 
 /**
  * The working folder.
  */
@@ -614,15 +614,15 @@ cwd: string,
 /**
  * The command's risk.
  */
-risk: Risk | null, 
+risk: Risk, 
 /**
- * Its status, when it ran.
+ * Its exit status, if it had one.
  */
 exit_code: number | null, 
 /**
- * A [`RunStatus`](super::RunStatus), or why it never ran, such as `rejected` or `blocked`.
+ * Whether it still runs, or how it ended.
  */
-status: string, 
+status: RunStatus, 
 /**
  * How long it took.
  */
@@ -675,3 +675,129 @@ title: string,
  * When it last changed, in milliseconds since 1970.
  */
 updated: number, };
+
+export type ActiveProvider = { 
+/**
+ * The provider's name; `builtin` for the recipes.
+ */
+name: string, 
+/**
+ * The provider and model in words.
+ */
+label: string, 
+/**
+ * Whether requests stay on this machine.
+ */
+local: boolean, 
+/**
+ * Whether the user will be asked before the first request leaves this machine.
+ */
+asks_first: boolean, };
+
+export type KeySource = "none" | "variable" | "keychain";
+
+export type LocalModel = { 
+/**
+ * The name to pull, and to put in the settings.
+ */
+name: string, 
+/**
+ * Its name for people.
+ */
+title: string, 
+/**
+ * Its size; approximate until it is downloaded.
+ */
+bytes: number, 
+/**
+ * The terms of its use; empty when Belay doesn't know them.
+ */
+licence: string, 
+/**
+ * Whether it is the one that suits this machine's memory.
+ */
+recommended: boolean, 
+/**
+ * Whether it is here, whole and checked.
+ */
+downloaded: boolean, };
+
+export type ModelInfo = { 
+/**
+ * The name to put in the settings.
+ */
+id: string, 
+/**
+ * Its window in tokens, when the provider says.
+ */
+context_window: number | null, 
+/**
+ * The day that the provider will withdraw it, when announced.
+ */
+retires: string | null, };
+
+export type ProviderInfo = { 
+/**
+ * Its name in the settings.
+ */
+name: string, 
+/**
+ * Its name for people.
+ */
+title: string, 
+/**
+ * The built-in provider that it behaves like; its own name unless the user added it.
+ */
+kind: string, 
+/**
+ * Its address, without any password. Empty when there is none, or none yet.
+ */
+address: string, 
+/**
+ * The model that would be asked for. Empty when the server's first is taken.
+ */
+model: string, 
+/**
+ * Whether requests stay on this machine.
+ */
+local: boolean, 
+/**
+ * Whether it can't be used without a key.
+ */
+needs_key: boolean, 
+/**
+ * Where its key is.
+ */
+key: KeySource, 
+/**
+ * The variable that holds its key, or could.
+ */
+key_variable: string | null, 
+/**
+ * Whether `[ai] provider` names it.
+ */
+selected: boolean, 
+/**
+ * What keeps it from being used, as far as can be told with no request.
+ */
+problem: BelayError | null, };
+
+export type ProviderTest = { 
+/**
+ * The model that answered.
+ */
+model: string, 
+/**
+ * How long it took.
+ */
+milliseconds: number, };
+
+export type PullProgress = { 
+/**
+ * What is here, earlier attempts included.
+ */
+done: number, 
+/**
+ * The whole.
+ */
+total: number, };

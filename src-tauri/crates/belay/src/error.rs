@@ -36,3 +36,36 @@ impl Error {
         self
     }
 }
+
+impl Error {
+    pub(crate) fn io(verb: &str, path: &std::path::Path, cause: &std::io::Error) -> Self {
+        Self::new("io", format!("Cannot {verb} {}: {cause}.", path.display()))
+    }
+}
+
+/// Every error of the crates below has `code` and `hint`.
+macro_rules! from_errors {
+    ($($source:ty),* $(,)?) => {$(
+        impl From<$source> for Error {
+            fn from(source: $source) -> Self {
+                Self {
+                    code: source.code().to_owned(),
+                    message: source.to_string(),
+                    hint: source.hint(),
+                }
+            }
+        }
+    )*};
+}
+
+from_errors![
+    belay_exec::ExecError,
+    belay_exec::Refusal,
+    belay_exec::UndoError,
+    belay_model::Error,
+    belay_recipes::RecipeError,
+    belay_safety::PathRefusal,
+    belay_store::ConfigError,
+    belay_store::DatabaseError,
+    belay_store::KeyError,
+];

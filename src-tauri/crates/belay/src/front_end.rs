@@ -75,8 +75,9 @@ impl Question {
     }
 
     pub(crate) fn detail(mut self, sentence: impl AsRef<str>) -> Self {
-        if !sentence.as_ref().is_empty() {
-            self.details.push(belay_safety::visible(sentence.as_ref()));
+        let sentence = belay_safety::visible(sentence.as_ref());
+        if !sentence.is_empty() && !self.details.contains(&sentence) {
+            self.details.push(sentence);
         }
         self
     }

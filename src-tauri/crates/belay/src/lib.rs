@@ -1,10 +1,50 @@
 //! Plain words to a shell command that you can see through, approve and undo.
+//!
+//! [`Belay::open`] reads the user's settings. A [`Checker`] assesses commands and runs nothing. A
+//! [`Session`] takes [`Op`]s and tells an [`Observer`] of each [`Event`]; nothing runs in it without
+//! the word of its [`Confirmer`], or of the user's own policy.
+//!
+//! ```
+//! # let home = tempfile::tempdir().unwrap();
+//! let mut options = belay::Options::default();
+//! options.home = Some(home.path().to_owned());
+//! let checker = belay::Belay::open(options)?.checker(None)?;
+//! let verdict = checker.check("pwd && git reset --hard", Some(belay::Dialect::Bash), false);
+//! assert_eq!(verdict.risk, belay::Risk::Dangerous);
+//! # Ok::<(), belay::Error>(())
+//! ```
+//!
+//! A program that runs commands must call [`helper_entry`] first thing in `main`. Methods that are
+//! not `async` may block, so async code calls them through `spawn_blocking`.
 
+mod app;
+mod card;
+mod clock;
+mod context;
 mod error;
 mod front_end;
+mod lock;
+mod notes;
 mod protocol;
+mod provider;
+mod runtime;
+mod session;
+mod text_file;
+mod tools;
+mod why;
+mod wording;
 
-pub use belay_safety::{Assessment, Dialect, Risk, visible};
+pub use app::{Belay, Checker, Options};
+pub use belay_exec::helper_entry;
+pub use belay_safety::{
+    Assessment, Dialect, Effect, Reason, Redacted, Redactor, Risk, Span, visible,
+};
+pub use belay_store::{Config, Folders};
 pub use error::{Error, Result};
 pub use front_end::{Answer, Confirmer, Observer, Question, Topic};
 pub use protocol::*;
+pub use provider::{
+    ActiveProvider, KeySource, LocalModel, ModelInfo, ProviderInfo, ProviderTest, PullProgress,
+};
+pub use session::{Mode, Resume, Session, SessionOptions};
+pub use tools::{Tool, ToolContext, ToolOutput};

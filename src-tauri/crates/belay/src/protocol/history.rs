@@ -3,7 +3,9 @@
 use belay_safety::Risk;
 use serde::{Deserialize, Serialize};
 
-/// One past request or run.
+use super::RunStatus;
+
+/// One past run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
@@ -14,17 +16,17 @@ pub struct HistoryEntry {
     pub time: String,
     /// The words that led to it.
     pub request: Option<String>,
-    /// The command, when there was one.
-    pub command: Option<String>,
+    /// The command.
+    pub command: String,
     /// The working folder.
     pub cwd: String,
     /// The command's risk.
-    #[cfg_attr(test, ts(type = "Risk | null"))]
-    pub risk: Option<Risk>,
-    /// Its status, when it ran.
+    #[cfg_attr(test, ts(type = "Risk"))]
+    pub risk: Risk,
+    /// Its exit status, if it had one.
     pub exit_code: Option<i32>,
-    /// A [`RunStatus`](super::RunStatus), or why it never ran, such as `rejected` or `blocked`.
-    pub status: String,
+    /// Whether it still runs, or how it ended.
+    pub status: RunStatus,
     /// How long it took.
     pub duration_ms: Option<u64>,
     /// The remote host.

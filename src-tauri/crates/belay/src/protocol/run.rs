@@ -32,7 +32,7 @@ pub struct Run {
     /// The first of the files that it changed, without diffs.
     pub changes: Vec<FileChange>,
     /// How many it changed in all.
-    pub changed: usize,
+    pub changed: u64,
     /// How much can be taken back.
     pub undo: Undoable,
     /// Why, as a sentence; empty when there is nothing to add.
@@ -152,4 +152,3 @@ pub struct Job {
     /// The processes that still live.
     pub pids: Vec<u32>,
 }
-

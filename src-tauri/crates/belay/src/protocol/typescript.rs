@@ -18,10 +18,46 @@ fn the_pages_types_match_the_librarys() {
          export type Risk = \"safe\" | \"moderate\" | \"dangerous\" | \"blocked\";\n",
     );
     for declaration in declarations![
-        Error, Op, Snapshot, Status, Phase, Event, Change, Outcome, Ending, Item, Body, Usage,
-        Suggestion, Origin, Proposal, ActionKind, ProposalState, Verdict, Finding, TextRange,
-        EffectLine, Undoable, Part, Run, RunStatus, FileChange, ChangeKind, Preview, UndoEntry,
-        Job, HistoryEntry, HistoryQuery, Conversation,
+        Error,
+        Op,
+        Snapshot,
+        Status,
+        Phase,
+        Event,
+        Change,
+        Outcome,
+        Ending,
+        Item,
+        Body,
+        Usage,
+        Suggestion,
+        Origin,
+        Proposal,
+        ActionKind,
+        ProposalState,
+        Verdict,
+        Finding,
+        TextRange,
+        EffectLine,
+        Undoable,
+        Part,
+        Run,
+        RunStatus,
+        FileChange,
+        ChangeKind,
+        Preview,
+        UndoEntry,
+        Job,
+        HistoryEntry,
+        HistoryQuery,
+        Conversation,
+        ActiveProvider,
+        KeySource,
+        LocalModel,
+        ModelInfo,
+        ProviderInfo,
+        ProviderTest,
+        PullProgress,
     ] {
         // JSON carries every integer as a number.
         generated += &format!("\nexport {}\n", declaration.replace("bigint", "number"));
@@ -30,6 +66,8 @@ fn the_pages_types_match_the_librarys() {
     if std::env::var_os("BELAY_BLESS").is_some() {
         std::fs::write(&file, &generated).unwrap();
     }
-    let committed = std::fs::read_to_string(&file).unwrap().replace("\r\n", "\n");
+    let committed = std::fs::read_to_string(&file)
+        .unwrap()
+        .replace("\r\n", "\n");
     assert!(committed == generated, "{} is stale", file.display());
 }

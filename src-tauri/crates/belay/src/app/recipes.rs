@@ -1,0 +1,124 @@
+//! The built-in recipes with the user's own, and what they and the history suggest.
+
+use belay_exec::{Shell, ShellOptions};
+use belay_recipes::{Example, Match, Platform, Recipes, Target};
+use belay_store::RunQuery;
+
+use crate::text_file::TextFile;
+use crate::{Belay, Dialect, Origin, Suggestion};
+
+const RECIPE_SUGGESTIONS: usize = 5;
+const PAST_SUGGESTIONS: usize = 3;
+
+/// How many of the latest matching runs are looked through for different commands.
+const PAST_WINDOW: u32 = 50;
+
+impl Belay {
+    /// Recipes and past commands that fit the start of a request. It is quick enough for each key.
+    pub fn suggest(&self, partial: &str) -> Vec<Suggestion> {
+        let typed = partial.trim_start().strip_prefix('!');
+        let mut suggestions = Vec::new();
+        if typed.is_none() {
+            let shell = Shell::new(ShellOptions {
+                login: false,
+                ..self.shell_options()
+            });
+            let found = self.with_recipes(&shell, None, |recipes, target| {
+                recipes.suggest(partial, target, RECIPE_SUGGESTIONS)
+            });
+            suggestions.extend(found.into_iter().map(Suggestion::from));
+        }
+        let past = self.past_commands(typed.unwrap_or(partial)).into_iter();
+        let past: Vec<_> = past
+            .filter(|run| {
+                suggestions
+                    .iter()
+                    .all(|recipe| recipe.command != run.command)
+            })
+            .take(PAST_SUGGESTIONS)
+            .map(|run| Suggestion {
+                origin: Origin::Typed,
+                title: run.request.unwrap_or_else(|| run.command.clone()),
+                request: format!("!{}", run.command),
+                command: run.command,
+            })
+            .collect();
+        suggestions.extend(past);
+        suggestions
+    }
+
+    /// Commands that worked on this machine and match `text`, the latest first, each once. One that
+    /// was stored with a mask would not work again.
+    pub(crate) fn past_commands(&self, text: &str) -> Vec<belay_store::RunRecord> {
+        let query = RunQuery {
+            text: text.to_owned(),
+            succeeded: Some(true),
+            limit: PAST_WINDOW,
+            ..RunQuery::default()
+        };
+        let mut runs = self
+            .database()
+            .and_then(|database| Ok(database.runs(&query)?))
+            .unwrap_or_default();
+        let mut seen = std::collections::HashSet::new();
+        runs.retain(|run| {
+            run.host.is_none()
+                && !run.command.contains(belay_safety::REDACTION_MARK)
+                && seen.insert(run.command.clone())
+        });
+        runs
+    }
+
+    /// Consults the recipes about the machine that `shell` is on.
+    pub(crate) fn with_recipes<T>(
+        &self,
+        shell: &Shell,
+        previous: Option<&Match>,
+        consult: impl FnOnce(&Recipes, &Target<'_>) -> T,
+    ) -> T {
+        let platform = match shell.dialect() {
+            Dialect::PowerShell => Platform::PowerShell,
+            Dialect::Bash | Dialect::Zsh if crate::context::has_bsd_tools(shell) => Platform::MacOs,
+            Dialect::Bash | Dialect::Zsh => Platform::Gnu,
+        };
+        let has_program = |program: &str| shell.has_program(program);
+        let recipes = self.0.recipes.get_or_init(|| self.load_recipes());
+        consult(
+            recipes,
+            &Target::new(platform, &has_program).after(previous),
+        )
+    }
+
+    fn load_recipes(&self) -> Recipes {
+        let mut recipes = Recipes::builtin();
+        let entries = std::fs::read_dir(self.folders().recipes_dir())
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
+        files.retain(|file| {
+            file.extension()
+                .is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+        });
+        files.sort();
+        for file in files {
+            let added = TextFile::read(&file)
+                .and_then(|content| Ok(recipes.add_file(&file.to_string_lossy(), &content.text)?));
+            if let Err(fault) = added {
+                self.warn(&format!("A recipe file is left out. {fault}"));
+            }
+        }
+        recipes
+    }
+}
+
+impl From<Example> for Suggestion {
+    fn from(example: Example) -> Self {
+        Self {
+            origin: Origin::Recipe,
+            title: example.title,
+            request: example.request,
+            command: example.command,
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Words plans and outcomes for the user. Every front end shows these same sentences.
+
+use belay_exec::{Action, Coverage, Plan};
+use belay_safety::{Effect, MeasuredPath, Span};
+
+use crate::wording::{count, path_text, size};
+use crate::{
+    ActionKind, ChangeKind, EffectLine, FileChange, Finding, Part, Proposal, Question, Risk, Run,
+    RunStatus, TextRange, Topic, Undoable, Verdict,
+};
+
+pub(crate) fn verdict(plan: &Plan) -> Verdict {
+    let (assessment, protection) = (plan.assessment(), plan.protection());
+    let reasons = assessment.reasons.iter().map(|reason| Finding {
+        text: reason.text.clone(),
+        risk: reason.risk,
+        span: reason
+            .span
+            .and_then(|span| text_range(plan.command(), span)),
+    });
+    let notes = plan.notes().iter().map(|note| Finding {
+        text: note.clone(),
+        risk: Risk::Safe,
+        span: None,
+    });
+    let may_allow =
+        plan.needs_approval() && plan.host().is_none() && !assessment.allow_prefixes.is_empty();
+    Verdict {
+        risk: plan.risk(),
+        understood: assessment.parsed,
+        reasons: reasons.chain(notes).collect(),
+        effects: assessment.effects.iter().map(effect_line).collect(),
+        cwd: path_text(plan.cwd()),
+        hosts: plan.hosts().iter().map(ToString::to_string).collect(),
+        confinement: protection.confinement.label().to_owned(),
+        confinement_detail: protection.sentence(),
+        undo: undoable(protection.undo.coverage),
+        undo_detail: protection.undo.to_string(),
+        word: plan.word().map(str::to_owned),
+        always_allow: may_allow.then(|| assessment.allow_prefixes.join(", ")),
+        rewrite: assessment.suggestion.clone(),
+        diff: diff(plan.action()),
+    }
+}
+
+/// The kind of `action`, and the line that stands for it.
+pub(crate) fn headline(action: &Action) -> (ActionKind, String) {
+    match action {
+        Action::Command(request) => (ActionKind::Command, request.command.clone()),
+        Action::WriteFile { path, .. } => (ActionKind::WriteFile, path_text(path)),
+        Action::Visit { url } => (ActionKind::Visit, url.clone()),
+        Action::Tool {
+            server,
+            name,
+            arguments,
+            ..
+        } => (ActionKind::Tool, format!("{server}: {name} {arguments:#}")),
+    }
+}
+
+/// The question leaves the author's explanation out: a model must not word it.
+pub(crate) fn question(proposal: &Proposal) -> Question {
+    let verdict = &proposal.verdict;
+    let (title, verb) = match proposal.action {
+        ActionKind::Command => ("Run this command?", "Run"),
+        ActionKind::WriteFile => ("Change this file?", "Write"),
+        ActionKind::Visit => ("Visit this page?", "Visit"),
+        ActionKind::Tool => ("Call this tool?", "Call"),
+    };
+    let place = match verdict.hosts.as_slice() {
+        [] => format!("In {}", verdict.cwd),
+        hosts => format!("On {}, in {}", hosts.join(", "), verdict.cwd),
+    };
+    let mut question = Question::new(Topic::Run, title, verb)
+        .about(verdict.diff.as_deref().unwrap_or(&proposal.command))
+        .detail(place);
+    let effects = verdict
+        .effects
+        .iter()
+        .filter(|effect| effect.kind != "read")
+        .map(|effect| &effect.text);
+    let reasons = verdict.reasons.iter().map(|reason| &reason.text);
+    for sentence in effects
+        .chain(reasons)
+        .chain([&verdict.confinement_detail, &verdict.undo_detail])
+    {
+        question = question.detail(sentence);
+    }
+    question.risk = verdict.risk;
+    question.word = verdict.word.clone();
+    question.proposal = Some(proposal.clone());
+    question
+}
+
+pub(crate) fn ending(run: &Run) -> String {
+    match (run.status, run.exit_code) {
+        (RunStatus::Running, _) => "Still running.".to_owned(),
+        (RunStatus::Exited, Some(code)) => format!("Exit status {code}."),
+        (RunStatus::Exited, None) => "Ended.".to_owned(),
+        (RunStatus::TimedOut, _) => "Timed out, and was ended.".to_owned(),
+        (RunStatus::Stopped, _) => "Stopped by the user.".to_owned(),
+        (RunStatus::Interrupted, _) => "Interrupted: Belay ended while it ran.".to_owned(),
+        (RunStatus::Unknown, _) => "Result unknown: the connection dropped.".to_owned(),
+        (RunStatus::Failed, _) => "Could not start.".to_owned(),
+    }
+}
+
+pub(crate) fn parts(command: &str, parts: Vec<belay_safety::Part>) -> Vec<Part> {
+    let part = |part: belay_safety::Part| {
+        Some(Part {
+            span: text_range(command, part.span)?,
+            text: part.text,
+            meaning: part.meaning,
+            depth: part.depth,
+        })
+    };
+    parts.into_iter().filter_map(part).collect()
+}
+
+pub(crate) fn file_change(change: &belay_exec::Change) -> FileChange {
+    use belay_exec::ChangeKind as Kind;
+    FileChange {
+        kind: match change.kind {
+            Kind::Created => ChangeKind::Created,
+            Kind::Modified => ChangeKind::Modified,
+            Kind::Deleted => ChangeKind::Deleted,
+            Kind::Renamed => ChangeKind::Renamed,
+            Kind::Metadata => ChangeKind::Metadata,
+        },
+        path: path_text(&change.path),
+        from: change.from.as_deref().map(path_text),
+        is_folder: change.is_dir,
+        diff: change.diff.clone(),
+    }
+}
+
+pub(crate) fn undoable(coverage: Coverage) -> Undoable {
+    match coverage {
+        Coverage::NotNeeded => Undoable::Unneeded,
+        Coverage::Complete => Undoable::Complete,
+        Coverage::Partial => Undoable::Partial,
+        Coverage::Impossible => Undoable::Impossible,
+    }
+}
+
+fn text_range(command: &str, span: Span) -> Option<TextRange> {
+    let units = |end: usize| Some(command.get(..end)?.encode_utf16().count());
+    Some(TextRange {
+        start: units(span.start)?,
+        end: units(span.end)?,
+    })
+}
+
+fn effect_line(effect: &Effect) -> EffectLine {
+    let json = serde_json::to_value(effect).unwrap_or_default();
+    let measure = effect.changed_file().and_then(|file| file.measure.as_ref());
+    // One plain path is named by the sentence already.
+    let is_plain = |path: &MeasuredPath| path.link_to.is_none() && !path.mount_point;
+    let measure =
+        measure.filter(|measure| measure.matches > 1 || !measure.sample.iter().all(is_plain));
+    EffectLine {
+        kind: json["kind"].as_str().unwrap_or_default().to_owned(),
+        text: effect.to_string(),
+        paths: measure
+            .iter()
+            .flat_map(|measure| &measure.sample)
+            .map(path_line)
+            .collect(),
+    }
+}
+
+fn path_line(measured: &MeasuredPath) -> String {
+    let MeasuredPath {
+        path,
+        files,
+        bytes,
+        link_to,
+        mount_point,
+    } = measured;
+    let about = match (link_to, files) {
+        (Some(target), _) => format!("link to {target}"),
+        (None, 1) => size(*bytes),
+        (None, _) => format!("{}, {}", count(*files, "file"), size(*bytes)),
+    };
+    format!(
+        "{path} ({about}{})",
+        if *mount_point { ", a mount point" } else { "" }
+    )
+}
+
+fn diff(action: &Action) -> Option<String> {
+    let Action::WriteFile { path, bytes } = action else {
+        return None;
+    };
+    Some(crate::text_file::diff(path, bytes))
+}

@@ -1,0 +1,36 @@
+//! What a model is told besides the request. What stays the same through a conversation goes in the
+//! system prompt, which providers cache; what varies goes with each request.
+
+mod machine;
+
+use belay_exec::Shell;
+
+pub(crate) use machine::{has_bsd_tools, is_root, system_name};
+
+use crate::text_file::TextFile;
+use crate::{Belay, Result};
+
+const INSTRUCTIONS: &str = include_str!("../../prompts/system.md");
+
+/// `syntax` names another shell to write for, when the command will not run in Belay's.
+pub(crate) fn system_prompt(belay: &Belay, shell: &Shell, syntax: Option<&str>) -> Result<String> {
+    let mut prompt = format!("{INSTRUCTIONS}\n{}", machine::describe(shell, syntax));
+    let own = TextFile::read_or_empty(&belay.folders().prompt_file())?.text;
+    if !own.trim().is_empty() {
+        prompt += &format!("\n\nThe user's own instructions:\n{}", own.trim());
+    }
+    Ok(prompt)
+}
+
+/// The request, after the facts that bear on it.
+pub(crate) fn with_situation(belay: &Belay, shell: &Shell, request: &str) -> String {
+    let mut facts = vec![format!("Working folder: {}", shell.cwd().display())];
+    facts.extend(
+        belay
+            .notes()
+            .unwrap_or_default()
+            .iter()
+            .map(|note| format!("Note: {note}")),
+    );
+    format!("<context>\n{}\n</context>\n{request}", facts.join("\n"))
+}

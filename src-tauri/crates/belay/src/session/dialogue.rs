@@ -1,0 +1,65 @@
+//! The conversation as a model sees it: append-only, and stored so that it can go on after a restart.
+
+use belay_model::Message;
+use belay_recipes::Match;
+use belay_safety::Redactor;
+use serde::{Deserialize, Serialize};
+
+use super::transcript::redacted_json;
+use crate::{Belay, Result};
+
+#[derive(Default)]
+pub(super) struct Dialogue {
+    pub(super) messages: Vec<Message>,
+    /// The last recipe that answered, which "stop it" and other follow-ups refer to.
+    pub(super) recipe: Option<Match>,
+    unsaved: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Stored {
+    Message(Message),
+    Recipe { recipe: Option<Match> },
+}
+
+impl Dialogue {
+    pub(super) fn load(belay: &Belay, conversation: i64) -> Result<Self> {
+        let mut dialogue = Self::default();
+        for json in belay.database()?.messages(conversation)? {
+            match serde_json::from_str(&json) {
+                Ok(Stored::Message(message)) => dialogue.messages.push(message),
+                Ok(Stored::Recipe { recipe }) => dialogue.recipe = recipe,
+                Err(cause) => {
+                    tracing::warn!(conversation, %cause, "a stored message cannot be read")
+                }
+            }
+        }
+        Ok(dialogue)
+    }
+
+    pub(super) fn push(&mut self, message: Message) {
+        self.unsaved
+            .push(serde_json::to_string(&message).expect("it is plain data"));
+        self.messages.push(message);
+    }
+
+    pub(super) fn set_recipe(&mut self, recipe: Option<Match>, redactor: &Redactor) {
+        if recipe.is_some() || self.recipe.is_some() {
+            self.unsaved.push(redacted_json(
+                &Stored::Recipe {
+                    recipe: recipe.clone(),
+                },
+                redactor,
+            ));
+        }
+        self.recipe = recipe;
+    }
+
+    pub(super) fn save(&mut self, belay: &Belay, conversation: i64) -> Result<()> {
+        for json in std::mem::take(&mut self.unsaved) {
+            belay.database()?.append_message(conversation, &json)?;
+        }
+        Ok(())
+    }
+}

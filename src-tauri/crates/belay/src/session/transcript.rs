@@ -1,0 +1,209 @@
+//! The items and status that front ends see. Every change is told to the observer, numbered and in
+//! order, so a snapshot and the events after it always add up to the present.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use belay_safety::Redactor;
+use serde_json::Value;
+
+use crate::lock::lock;
+use crate::{
+    Belay, Body, Change, Event, Item, Observer, ProposalState, Result, RunStatus, Snapshot, Status,
+};
+
+pub(super) struct Transcript {
+    state: Mutex<State>,
+    /// Held while an event is numbered and told. The observer may take a snapshot meanwhile.
+    observer: Mutex<Arc<dyn Observer>>,
+}
+
+struct State {
+    snapshot: Snapshot,
+    unsaved: BTreeSet<u64>,
+}
+
+impl State {
+    fn item(&mut self, id: u64) -> Option<&mut Item> {
+        self.snapshot
+            .items
+            .iter_mut()
+            .rev()
+            .find(|item| item.id == id)
+    }
+}
+
+impl Transcript {
+    pub(super) fn new(status: Status, items: Vec<Item>, observer: Arc<dyn Observer>) -> Self {
+        let snapshot = Snapshot {
+            sequence: 0,
+            status,
+            items,
+        };
+        Self {
+            state: Mutex::new(State {
+                snapshot,
+                unsaved: BTreeSet::new(),
+            }),
+            observer: Mutex::new(observer),
+        }
+    }
+
+    pub(super) fn snapshot(&self) -> Snapshot {
+        lock(&self.state).snapshot.clone()
+    }
+
+    pub(super) fn conversation(&self) -> Option<i64> {
+        lock(&self.state).snapshot.status.conversation
+    }
+
+    /// The newest item for which `pick` gives something.
+    pub(super) fn latest<T>(&self, pick: impl Fn(&Item) -> Option<T>) -> Option<T> {
+        lock(&self.state).snapshot.items.iter().rev().find_map(pick)
+    }
+
+    pub(super) fn add(&self, body: Body) -> u64 {
+        let mut id = 0;
+        self.change(|state| {
+            id = state.snapshot.items.last().map_or(1, |last| last.id + 1);
+            let item = Item { id, body };
+            state.snapshot.items.push(item.clone());
+            state.unsaved.insert(id);
+            Some(Change::Item { item: item.into() })
+        });
+        id
+    }
+
+    pub(super) fn notice(&self, text: impl Into<String>) {
+        self.add(Body::Notice {
+            text: text.into(),
+            suggestions: Vec::new(),
+        });
+    }
+
+    pub(super) fn amend(&self, id: u64, amend: impl FnOnce(&mut Body)) {
+        self.change(|state| {
+            let item = state.item(id)?;
+            amend(&mut item.body);
+            let item = item.clone().into();
+            state.unsaved.insert(id);
+            Some(Change::Item { item })
+        });
+    }
+
+    pub(super) fn extend_reply(&self, id: u64, more_text: String, more_reasoning: String) {
+        self.change(|state| {
+            let Body::Reply {
+                text, reasoning, ..
+            } = &mut state.item(id)?.body
+            else {
+                return None;
+            };
+            *text += &more_text;
+            *reasoning += &more_reasoning;
+            Some(Change::Delta {
+                item: id,
+                text: more_text,
+                reasoning: more_reasoning,
+            })
+        });
+    }
+
+    pub(super) fn amend_status(&self, amend: impl FnOnce(&mut Status)) {
+        self.change(|state| {
+            let status = &mut state.snapshot.status;
+            let before = status.clone();
+            amend(status);
+            (*status != before).then(|| Change::Status {
+                status: status.clone(),
+            })
+        });
+    }
+
+    /// Tells of an ending, which changes no item.
+    pub(super) fn announce(&self, change: Change) {
+        self.change(|_| Some(change));
+    }
+
+    fn change(&self, apply: impl FnOnce(&mut State) -> Option<Change>) {
+        let observer = lock(&self.observer);
+        let mut state = lock(&self.state);
+        let Some(change) = apply(&mut state) else {
+            return;
+        };
+        state.snapshot.sequence += 1;
+        let event = Event {
+            sequence: state.snapshot.sequence,
+            change,
+        };
+        drop(state);
+        observer.event(&event);
+    }
+
+    /// Stores the items that changed, redacted.
+    pub(super) fn save(&self, belay: &Belay, conversation: i64, redactor: &Redactor) -> Result<()> {
+        let items: Vec<Item> = {
+            let mut state = lock(&self.state);
+            let unsaved = std::mem::take(&mut state.unsaved);
+            unsaved
+                .into_iter()
+                .filter_map(|id| state.item(id).cloned())
+                .collect()
+        };
+        for item in items {
+            belay.database()?.put_item(
+                conversation,
+                item.id.cast_signed(),
+                &redacted_json(&item, redactor),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// Each string is redacted by itself, since JSON's escapes would hide a secret's form.
+pub(super) fn redacted_json(value: &impl serde::Serialize, redactor: &Redactor) -> String {
+    fn redact(value: &mut Value, redactor: &Redactor) {
+        match value {
+            Value::String(text) => *text = redactor.redact(text).into_string(),
+            Value::Array(values) => values.iter_mut().for_each(|value| redact(value, redactor)),
+            Value::Object(fields) => fields
+                .values_mut()
+                .for_each(|value| redact(value, redactor)),
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+    let mut json = serde_json::to_value(value).expect("it is plain data");
+    redact(&mut json, redactor);
+    json.to_string()
+}
+
+/// A stored transcript, with whatever was under way when it was saved marked as over.
+pub(crate) fn stored_items(belay: &Belay, conversation: i64) -> Result<Vec<Item>> {
+    let stored = belay.database()?.items(conversation)?;
+    let mut items: Vec<Item> = stored
+        .iter()
+        .filter_map(|json| serde_json::from_str(json).ok())
+        .collect();
+    for item in &mut items {
+        match &mut item.body {
+            Body::Reply { streaming, .. } => *streaming = false,
+            Body::Proposal(proposal) if proposal.state == ProposalState::Waiting => {
+                proposal.state = ProposalState::Replaced;
+            }
+            Body::Run(run) => {
+                if run.status == RunStatus::Running {
+                    run.status = RunStatus::Interrupted;
+                }
+                (run.hidden_input, run.jobs) = (false, 0);
+                belay.refresh_undo_state(run);
+            }
+            Body::Proposal(_)
+            | Body::Request { .. }
+            | Body::Tool { .. }
+            | Body::Notice { .. }
+            | Body::Error { .. } => {}
+        }
+    }
+    Ok(items)
+}

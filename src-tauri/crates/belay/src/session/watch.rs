@@ -1,0 +1,89 @@
+//! Follows a process: its terminal goes to the observer, and its questions to the confirmer.
+
+use std::sync::Arc;
+
+use belay_exec::{ExecError, Held, HeldAnswer, Notice, Outcome, RunEvent, RunOptions, Running};
+
+use super::Turn;
+use super::core::Core;
+use super::record::Begun;
+use crate::lock::lock;
+use crate::{Body, Question, Risk, Topic};
+
+pub(super) type Listener = Box<dyn FnMut(RunEvent) + Send>;
+
+impl Turn {
+    /// Starts the process of `begun` with `start`, and waits for its end.
+    pub(super) fn watch(
+        &self,
+        begun: &Begun,
+        start: impl FnOnce(RunOptions, Listener) -> Result<Running, ExecError>,
+    ) -> Result<Outcome, ExecError> {
+        let (id, item, core) = (begun.run.id, begun.item, self.core.clone());
+        let settings = &self.core.belay.config().run;
+        // Held while it starts, so that no key, resize or stop falls between.
+        let mut terminal = lock(&self.core.terminal);
+        let options = RunOptions {
+            id,
+            size: terminal.size,
+            timeout: settings.time_limit(),
+            max_output_lines: settings.max_output_lines,
+            live: settings.live_output,
+            ..RunOptions::default()
+        };
+        let listener = move |event| match event {
+            RunEvent::Output(bytes) => core.observer.output(id, &bytes),
+            RunEvent::Notice(notice) => take_notice(&core, item, notice),
+        };
+        let running = start(options, Box::new(listener))?;
+        terminal.running = Some((id, running.control()));
+        drop(terminal);
+        if self.is_cancelled() {
+            running.control().stop();
+        }
+        let outcome = running.wait();
+        lock(&self.core.terminal).running = None;
+        Ok(outcome)
+    }
+}
+
+fn take_notice(core: &Arc<Core>, item: u64, notice: Notice) {
+    match notice {
+        Notice::HiddenInput(hidden) => core.transcript.amend(item, |body| {
+            if let Body::Run(run) = body {
+                run.hidden_input = hidden;
+            }
+        }),
+        Notice::Pager(true) => core
+            .transcript
+            .notice("A pager is open. Press q to close it."),
+        // On a thread of its own, so that output and Stop go on while the user decides.
+        Notice::Held(held) => {
+            let core = core.clone();
+            std::thread::spawn(move || decide_held(&core, &held));
+        }
+        Notice::Pager(false)
+        | Notice::WaitingForInput(_)
+        | Notice::FullScreen(_)
+        | Notice::Skipped(_) => {}
+    }
+}
+
+fn decide_held(core: &Core, held: &Held) {
+    let Some((_, control)) = lock(&core.terminal).running.clone() else {
+        return;
+    };
+    let mut question = Question::new(Topic::Held, "Go on without an undo copy?", "Go on")
+        .about(&held.path)
+        .detail(format!(
+            "The command is paused, because this cannot be saved first: {}",
+            held.reason
+        ))
+        .detail("If you go on, this change and any like it cannot be undone. If not, they fail.");
+    question.risk = Risk::Dangerous;
+    control.decide(if question.agreed(&*core.confirmer) {
+        HeldAnswer::Proceed
+    } else {
+        HeldAnswer::Refuse
+    });
+}
