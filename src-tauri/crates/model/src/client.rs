@@ -24,6 +24,7 @@ use crate::{
 const HOSTED_WINDOW: u32 = 128_000;
 /// Every model that can hold a conversation has at least this.
 const SMALLEST_WINDOW: u32 = 2048;
+const MOST_CHANGES: usize = 8;
 const MOST_SHRINKS: usize = 6;
 const MOST_PAGES: usize = 50;
 const MODELS_IN_HINT: usize = 8;
@@ -100,6 +101,7 @@ impl Client {
         self.check_window(request).await;
         let mut learnt = self.learnt().clone();
         let (mut retries, mut shrinks, mut last_size) = (Retries::default(), 0, usize::MAX);
+        let mut changes = 0;
         loop {
             let Miss { failure, size } = match self.attempt(request, &learnt, &mut on_delta).await {
                 Ok(reply) => {
@@ -112,7 +114,8 @@ impl Client {
                 Err(miss) => miss,
             };
             if let Failure::Said(complaint) = &failure {
-                if learnt.quirks.learn(complaint) {
+                if changes < MOST_CHANGES && learnt.quirks.learn(complaint) {
+                    changes += 1;
                     continue;
                 }
                 let can_shrink = shrinks < MOST_SHRINKS && size < last_size;

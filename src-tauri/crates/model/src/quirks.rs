@@ -1,4 +1,4 @@
-//! What a server has refused so far. Each refusal changes the request once, so learning ends.
+//! What a server has refused so far, and how requests to it change in answer.
 
 use crate::failure::Complaint;
 use crate::{Endpoint, ErrorKind, ToolMode, Vendor, Wire};

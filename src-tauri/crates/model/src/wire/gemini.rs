@@ -157,7 +157,7 @@ impl Decoder for Stream {
         }
         if let Some(reason) = candidate["finishReason"].as_str() {
             self.reason = Some(match reason {
-                "STOP" => Ending::Complete,
+                "STOP" | "FUNCTION_CALL" => Ending::Complete,
                 "MAX_TOKENS" => Ending::TokenLimit,
                 "SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" => {
                     Ending::Filtered(reason.to_owned())

@@ -1,0 +1,12 @@
+//! The client against strict mocks, an independent mock, and real servers.
+
+mod contract;
+mod conversation;
+mod download;
+mod failures;
+mod live;
+mod services;
+mod strict;
+mod window;
+mod worker;
+mod written;

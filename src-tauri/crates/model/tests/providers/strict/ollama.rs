@@ -1,0 +1,66 @@
+//! Ollama's `/api/chat`.
+
+use belay_testkit::Received;
+use serde_json::{Value, json};
+
+use super::{Format, Heard, REASONING, Service, Speech, arguments, ensure, list, only, text};
+
+pub(super) const FORMAT: Format = Format {
+    hear,
+    speak,
+    fail: || format!("{}\n", json!({ "error": "overloaded" })),
+};
+
+fn hear(_: Service, request: &Received) -> Result<Heard, String> {
+    let body = request.json();
+    ensure(request.path == "/api/chat", "wrong path")?;
+    only(
+        &body,
+        "model messages stream tools format options truncate shift",
+    )?;
+    ensure(body["options"]["num_ctx"].is_u64(), "no window was set")?;
+    ensure(
+        body["truncate"] == false && body["shift"] == false,
+        "an overflow would be silent",
+    )?;
+    let mut heard = Err("no messages".to_owned());
+    for message in list(&body["messages"]) {
+        let content = text(&message["content"])?;
+        for call in list(&message["tool_calls"]) {
+            ensure(
+                call["function"]["arguments"].is_object(),
+                "arguments must be an object",
+            )?;
+        }
+        heard = match text(&message["role"])?.as_str() {
+            "user" => Ok(Heard::Request(content)),
+            "tool" => text(&message["tool_name"]).map(|_| Heard::Result(content)),
+            _ => Err("the user or a tool must speak last".to_owned()),
+        };
+    }
+    heard
+}
+
+fn speak(_: Service, _: &Value, speech: &Speech) -> Vec<String> {
+    let mut messages = vec![json!({ "content": "", "thinking": REASONING })];
+    messages.extend(
+        speech
+            .text
+            .split_inclusive(' ')
+            .map(|word| json!({ "content": word })),
+    );
+    messages.extend(speech.commands.iter().map(|command| {
+        let function = json!({ "name": "run_command", "arguments": arguments(command) });
+        json!({ "content": "", "tool_calls": [{ "function": function }] })
+    }));
+    let reason = if speech.hits_limit { "length" } else { "stop" };
+    let last =
+        json!({ "done": true, "done_reason": reason, "prompt_eval_count": 30, "eval_count": 7 });
+    let lines = messages
+        .into_iter()
+        .map(|message| json!({ "message": message, "done": false }));
+    lines
+        .chain([last])
+        .map(|line: Value| format!("{line}\n"))
+        .collect()
+}
