@@ -11,6 +11,7 @@ use reqwest::Url;
 
 use super::settings::{Candidate, Settings};
 use super::{KeySource, LOCAL};
+use crate::runtime::block_on;
 
 /// Windows takes two seconds to refuse a connection, even on loopback.
 const CONNECT_HERE: Duration = Duration::from_millis(if cfg!(windows) { 50 } else { 1000 });
@@ -75,16 +76,11 @@ fn is_listening(endpoint: &Endpoint) -> bool {
     })
 }
 
-/// On a thread of its own, since the caller may be inside a runtime or have none.
+/// On a thread of its own, since the caller may be inside a runtime.
 fn model_names(endpoint: &Endpoint) -> Option<Vec<String>> {
     let client = Client::new(endpoint.clone());
     let listing = std::thread::spawn(move || {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .ok()?;
-        let models =
-            runtime.block_on(async { tokio::time::timeout(LIST_MODELS, client.models()).await });
+        let models = block_on(async { tokio::time::timeout(LIST_MODELS, client.models()).await });
         Some(
             models
                 .ok()?

@@ -78,6 +78,8 @@ impl Process {
             .arg(&endpoint.model)
             .arg(endpoint.idle.as_millis().to_string());
         command.args(&endpoint.prompt_cache);
+        // Otherwise an abort starts a debugger, which writes into the reply.
+        command.env("GGML_NO_BACKTRACE", "1");
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
