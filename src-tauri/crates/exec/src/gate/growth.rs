@@ -18,6 +18,7 @@ pub(super) fn exceeds(fresh: &Plan, approved: &Plan) -> bool {
         || (fresh.needs_approval && !approved.needs_approval)
         || (fresh.word.is_some() && approved.word.is_none())
         || fresh.state != approved.state
+        || fresh.replaced != approved.replaced
         || now.confinement != then.confinement
         || now.root != then.root
         || loss(now.undo.coverage) > loss(then.undo.coverage)

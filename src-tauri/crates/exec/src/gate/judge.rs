@@ -72,6 +72,10 @@ impl Gate {
             }
         };
         let verb = if path.exists() { "Replaces" } else { "Creates" };
+        plan.replaced = path
+            .metadata()
+            .ok()
+            .map(|file| (file.len(), file.modified().ok()));
         let text = format!("{verb} {}", visible(&path.to_string_lossy()));
         let mut verdict = Assessment::with_reason(Risk::Moderate, text.clone());
         verdict.writes_known = true;

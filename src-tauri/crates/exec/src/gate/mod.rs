@@ -189,6 +189,7 @@ impl Gate {
             needs_approval: false,
             word: None,
             notes: Vec::new(),
+            replaced: None,
             others: Vec::new(),
             asked_again: false,
         }

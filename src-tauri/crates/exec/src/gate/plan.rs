@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use belay_safety::{Assessment, Dialect, Risk};
 
@@ -80,6 +81,8 @@ pub struct Plan {
     pub(super) needs_approval: bool,
     pub(super) word: Option<String>,
     pub(super) notes: Vec<String>,
+    /// The size and time of the file that a write replaces, whose content the user was shown.
+    pub(super) replaced: Option<(u64, Option<SystemTime>)>,
     /// The same command on further hosts.
     pub(super) others: Vec<Plan>,
     /// It replaces a plan whose effects grew.

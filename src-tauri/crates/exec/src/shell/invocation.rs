@@ -30,8 +30,10 @@ const PAGERS: [&str; 9] = [
     "PSQL_PAGER",
 ];
 
-/// Keeps PowerShell off the network, and from opening sockets that a sandbox would refuse.
-const QUIET_POWERSHELL: [(&str, &str); 3] = [
+/// Keeps PowerShell off the network, from opening sockets that a sandbox would refuse, and from
+/// rewriting its start-up cache, which would count as a change of every command.
+const QUIET_POWERSHELL: [(&str, &str); 4] = [
+    ("DOTNET_MultiCoreJitNoProfileGather", "1"),
     ("POWERSHELL_TELEMETRY_OPTOUT", "1"),
     ("POWERSHELL_UPDATECHECK", "Off"),
     ("POWERSHELL_DIAGNOSTICS_OPTOUT", "1"),

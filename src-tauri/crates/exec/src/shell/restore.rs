@@ -167,14 +167,18 @@ fn powershell(state: &State, command: &str) -> String {
         };
         lines.push(format!("try {{ $global:{name} = {value} }} catch {{ }}"));
     }
-    let items = (state.functions.iter())
-        .map(|(name, function)| ("Function", name, body(&function.source)))
-        .chain((state.aliases.iter()).map(|(name, target)| ("Alias", name, target.as_str())));
-    for (drive, name, value) in items {
+    for (name, function) in &state.functions {
         lines.push(format!(
-            "Microsoft.PowerShell.Management\\Set-Item -Force -ErrorAction Ignore -LiteralPath {} -Value {}",
-            powershell_quote(&format!("{drive}:\\global:{name}")),
-            powershell_quote(value)
+            "$null = $ExecutionContext.InvokeProvider.Item.Set({}, {}, $true, $true)",
+            powershell_quote(&format!("Function:\\global:{name}")),
+            powershell_quote(body(&function.source))
+        ));
+    }
+    for (name, target) in &state.aliases {
+        lines.push(format!(
+            "Microsoft.PowerShell.Utility\\Set-Alias -Force -ErrorAction Ignore {} {}",
+            powershell_quote(name),
+            powershell_quote(target)
         ));
     }
     lines.join("\n") + "\n"

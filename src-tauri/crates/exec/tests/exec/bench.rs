@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use belay_exec::{
-    Answer, Approved, Control, Gate, GateOptions, Notice, Outcome, Plan, Request, RunEvent,
-    RunOptions, Running, Shell, ShellOptions, UndoLimits, UndoStore,
+    Answer, Approved, Control, ExecError, Gate, GateOptions, Notice, Outcome, Plan, Request,
+    RunEvent, RunOptions, Running, Shell, ShellOptions, UndoLimits, UndoStore,
 };
 use belay_safety::Policy;
 use tempfile::TempDir;
@@ -199,13 +199,19 @@ pub(crate) struct Live {
 
 impl Live {
     pub(crate) fn start(approved: Approved, options: RunOptions) -> Self {
+        Self::observe(|observer| belay_exec::start(approved, options, observer))
+    }
+
+    pub(crate) fn observe(
+        start: impl FnOnce(Box<dyn FnMut(RunEvent) + Send>) -> Result<Running, ExecError>,
+    ) -> Self {
         let seen = Arc::<Mutex<Seen>>::default();
         let record = Arc::clone(&seen);
         let observer = move |event| match event {
             RunEvent::Output(bytes) => record.lock().unwrap().bytes.extend(bytes),
             RunEvent::Notice(notice) => record.lock().unwrap().notices.push(notice),
         };
-        let running = belay_exec::start(approved, options, observer).unwrap();
+        let running = start(Box::new(observer)).unwrap();
         Self {
             control: running.control(),
             seen,

@@ -1,5 +1,14 @@
 //! Real shells, terminals and servers, each test in a temporary folder of its own.
 #![cfg(unix)]
 
+mod apart;
 mod bench;
+mod gate;
+mod login;
+mod powershell;
+mod remote;
 mod shells;
+mod sshd;
+mod stopping;
+mod terminal;
+mod writing;

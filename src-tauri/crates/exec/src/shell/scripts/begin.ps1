@@ -24,6 +24,7 @@ if ($__belay_channel) {
 
 # Writes the shell's state as records of three NUL-ended fields.
 $__belay_report = {
+    if (-not $__belay_channel) { return }
     Set-StrictMode -Off
     $__belay_out = [Collections.Generic.List[string]]::new()
     $__belay_out.AddRange([string[]]('begin', 'belay', '', 'folder', ''))
@@ -65,4 +66,5 @@ $__belay_report = {
     }
     $__belay_stream.Write($__belay_bytes, 0, $__belay_bytes.Length)
     $__belay_stream.Dispose()
+    $global:__belay_channel = $null
 }

@@ -10,4 +10,14 @@ __belay_leave() {
     return $__belay_status
 }
 builtin trap '{ __belay_finish } 2>/dev/null' EXIT
-builtin trap 'builtin exit 130' INT
+# By itself, zsh dies of Ctrl+C even when the program in front handles it. The trap runs after that
+# program has ended, with its status. When zsh itself was reading or looping there is no status to
+# go by, so a command that can do either is always ended.
+__belay_interrupt() {
+    (( $? == 130 )) && builtin exit 130
+    builtin emulate -L zsh
+    local -a __belay_words=(${(z)__belay_command})
+    (( ${__belay_words[(I)(read|vared|wait|while|until|for|select|repeat)]} )) && builtin exit 130
+    return 0
+}
+builtin trap __belay_interrupt INT

@@ -1,0 +1,79 @@
+//! PowerShell as the shell. Each command starts a process that is slow to load, so there are few.
+
+use std::fs;
+
+use belay_exec::{Ending, Notice};
+
+use crate::bench::Bench;
+
+fn powershell() -> Option<Bench> {
+    Bench::each(&["pwsh"]).pop()
+}
+
+#[test]
+fn the_exit_status_follows_the_last_statement() {
+    let Some(bench) = powershell() else { return };
+    let cases = [
+        ("sh -c 'exit 3'; 'recovered' # note", 0, "recovered"),
+        ("sh -c 'exit 3'", 3, ""),
+        ("Get-Item nothing-here", 1, "nothing-here"),
+        ("No-Such-Command; 'went' + '-on'; exit 7", 7, "went-on"),
+        ("throw 'thrown'", 1, "thrown"),
+        ("'ran' |", 1, "empty pipe element"),
+    ];
+    for (command, code, text) in cases {
+        let outcome = bench.run(command);
+        assert_eq!(outcome.exit_code, Some(code), "{command}: {outcome:?}");
+        assert!(outcome.output.full.contains(text), "{command}: {outcome:?}");
+        assert!(
+            !outcome.output.full.contains("belay"),
+            "{command}: {outcome:?}"
+        );
+    }
+}
+
+#[test]
+fn state_carries_over_and_text_is_not_garbled() {
+    let Some(bench) = powershell() else { return };
+    let folder = bench.work.join("Müller [1] 日本");
+    fs::create_dir(&folder).unwrap();
+    let outcome = bench.run(
+        "Set-Location -LiteralPath 'Müller [1] 日本'; $env:SHARED = 'é'; $word = \"it’s 'x'\"\n\
+         $numbers = 1, 2, 3; function Twice($text) { $text * 2 }; Set-Alias two Twice; New-Item made; exit 2",
+    );
+    assert_eq!(outcome.cwd, folder, "{outcome:?}");
+    assert_eq!(
+        bench.prints("sh -c 'test -t 1 && echo $SHARED'; $word; $numbers[2] + 1; two ha; Split-Path -Leaf $PWD"),
+        "é\nit’s 'x'\n4\nhaha\nMüller [1] 日本"
+    );
+    assert_eq!(bench.run("New-Item other").changes.total, 1);
+    let view = bench.shell.view();
+    assert_eq!(view.aliases.keys().collect::<Vec<_>>(), ["two"]);
+    assert_eq!(view.functions.keys().collect::<Vec<_>>(), ["Twice"]);
+}
+
+#[test]
+fn a_listing_is_shown_as_a_table() {
+    let Some(bench) = powershell() else { return };
+    bench.write("notes.txt", "12345");
+    let table = bench.prints("Get-ChildItem | Select-Object Name, Length");
+    let words: Vec<_> = table.split_whitespace().collect();
+    assert_eq!(
+        words,
+        ["Name", "Length", "----", "------", "notes.txt", "5"]
+    );
+}
+
+#[test]
+fn a_secure_prompt_takes_keys_and_stop_ends_the_shell() {
+    let Some(bench) = powershell() else { return };
+    let live = bench
+        .start("$s = Read-Host Password -AsSecureString; \"got $($s.Length)\"; Start-Sleep 600");
+    live.expect_notice(|notice| matches!(notice, Notice::HiddenInput(true)));
+    live.control.input(b"swordfish\r");
+    live.expect("got 9");
+    live.control.stop();
+    let outcome = live.finish();
+    assert_eq!(outcome.ending, Ending::Stopped);
+    assert!(!outcome.output.full.contains("swordfish"));
+}
