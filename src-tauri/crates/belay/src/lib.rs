@@ -21,6 +21,7 @@ mod app;
 mod card;
 mod clock;
 mod context;
+mod doctor;
 mod error;
 mod front_end;
 mod lock;
@@ -40,6 +41,7 @@ pub use belay_safety::{
     Assessment, Dialect, Effect, Reason, Redacted, Redactor, Risk, Span, visible,
 };
 pub use belay_store::{Config, Folders};
+pub use doctor::{Check, CheckStatus};
 pub use error::{Error, Result};
 pub use front_end::{Answer, Confirmer, Observer, Question, Topic};
 pub use protocol::*;

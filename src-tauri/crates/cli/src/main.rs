@@ -1,3 +1,14 @@
-//! Belay's command line.
+//! Belay's command line. Results go to standard output; cards, prompts and faults to standard error.
 
-fn main() {}
+mod args;
+mod commands;
+mod console;
+mod exit;
+mod terminal;
+mod view;
+
+fn main() {
+    belay::helper_entry();
+    let status = commands::dispatch(args::parse()).unwrap_or_else(|error| exit::report(&error));
+    std::process::exit(status);
+}

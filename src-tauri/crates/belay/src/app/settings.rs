@@ -132,7 +132,12 @@ impl Belay {
                 "ask = \"dangerous\" is on: commands that change files or use the network run without asking.".to_owned(),
             );
         }
-        warnings.extend(lock(&self.0.troubles).iter().cloned());
+        warnings.extend(self.troubles());
         warnings
+    }
+
+    /// The faults among [`Self::warnings`], which Belay has worked around.
+    pub fn troubles(&self) -> Vec<String> {
+        lock(&self.0.troubles).clone()
     }
 }

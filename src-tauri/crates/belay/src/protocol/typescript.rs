@@ -19,6 +19,8 @@ fn the_pages_types_match_the_librarys() {
     );
     for declaration in declarations![
         Error,
+        Check,
+        CheckStatus,
         Op,
         Snapshot,
         Status,

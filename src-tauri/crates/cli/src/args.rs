@@ -1,0 +1,486 @@
+//! The command line's grammar. The help, the completions and the man page are made from it.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use belay::{Dialect, Risk};
+use clap::error::ErrorKind;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::exit;
+
+/// Plain words to a shell command that you can see through, approve and undo
+#[derive(Debug, Parser)]
+#[command(name = "belay", bin_name = "belay", version, after_help = include_str!("help/after.txt"))]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    /// What you want done. With no words, an interactive session starts
+    #[arg(trailing_var_arg = true)]
+    pub(crate) words: Vec<String>,
+    #[command(flatten)]
+    pub(crate) flags: Flags,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Options for every command")]
+pub(crate) struct Flags {
+    /// Where commands come from, such as builtin, ollama or openai
+    #[arg(long, global = true, value_name = "NAME")]
+    pub(crate) provider: Option<String>,
+    /// The provider's model
+    #[arg(long, global = true, value_name = "NAME")]
+    pub(crate) model: Option<String>,
+    /// Read keys and settings from this .env too
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(crate) env_file: Option<PathBuf>,
+    /// Confine every write to this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) root: Option<PathBuf>,
+    /// End a command after this long; 0 for never
+    #[arg(long, global = true, value_name = "SECONDS")]
+    pub(crate) timeout: Option<u64>,
+    /// Start in this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) cwd: Option<PathBuf>,
+    /// Run over SSH on this host; repeat it for several
+    #[arg(
+        long = "host",
+        global = true,
+        value_name = "NAME",
+        value_delimiter = ','
+    )]
+    pub(crate) hosts: Vec<String>,
+    /// Go on with the last conversation
+    #[arg(long = "continue", global = true)]
+    pub(crate) resume: bool,
+    /// Afterwards, show exactly what was sent to the model
+    #[arg(long, global = true)]
+    pub(crate) show_sent: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Propose a command, assess it, ask, and run it
+    Run(Request),
+    /// Propose a command and print it; runs nothing
+    Ask {
+        /// Print {command, explanation, risk, provider}
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        request: Request,
+    },
+    /// Assess a command typed by hand, ask, and run it
+    Exec(CommandLine),
+    /// Assess a command; runs nothing and needs no model
+    Check(Check),
+    /// Say what each part of a command does, then assess it
+    Explain {
+        /// The command's language: bash, zsh or powershell
+        #[arg(long)]
+        shell: Option<Dialect>,
+        #[command(flatten)]
+        line: CommandLine,
+    },
+    /// Show what a command would change; changes nothing
+    Preview {
+        /// Print the preview as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        line: CommandLine,
+    },
+    /// Restore what a run changed
+    Undo(Undo),
+    /// Say why the last command failed, and offer a fix
+    Why {
+        /// With words, this is an ordinary request that starts with "why"
+        #[arg(trailing_var_arg = true)]
+        words: Vec<String>,
+    },
+    /// List past runs, newest first
+    History(History),
+    /// Filter standard input as everything sent to a model is filtered
+    Redact,
+    /// Check the set-up, with a remedy for each fault
+    Doctor {
+        /// Print {ok, checks: [{name, status, detail, remedy}]}
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show or edit the settings
+    Config(Config),
+    /// List, store or delete providers' keys in the keychain
+    Key {
+        #[command(subcommand)]
+        action: Option<KeyAction>,
+    },
+    /// List the provider's models, or download a local one
+    Models {
+        #[command(subcommand)]
+        action: Option<ModelsAction>,
+    },
+    /// List, add, edit or forget remembered notes
+    Memory {
+        #[command(subcommand)]
+        action: Option<MemoryAction>,
+    },
+    /// Print the script that adds Belay's keys to your shell
+    Init {
+        /// Your shell
+        shell: Shell,
+        /// Also assess each line that you type, and stop at a dangerous one
+        #[arg(long)]
+        guard: bool,
+    },
+    /// Print tab completions for a shell
+    Completions {
+        /// Your shell
+        shell: Shell,
+    },
+    /// Print the man page
+    #[command(hide = true)]
+    Man,
+    /// Show the app's popup
+    Popup,
+    /// What the keys of `belay init` call
+    #[command(hide = true)]
+    Widget { key: WidgetKey, shell: Shell },
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Request {
+    /// What you want done
+    #[arg(required = true, trailing_var_arg = true)]
+    pub(crate) words: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct CommandLine {
+    /// The command, best given as one quoted argument
+    #[arg(required = true, trailing_var_arg = true)]
+    pub(crate) command: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Check {
+    /// The command's language: bash, zsh or powershell
+    #[arg(long)]
+    pub(crate) shell: Option<Dialect>,
+    /// Print {risk, parsed, reasons, effects}
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Read JSON Lines of {command, shell?}, and print an assessment for each
+    #[arg(long, conflicts_with = "command")]
+    pub(crate) stdin: bool,
+    /// With --stdin, count the files on disk too
+    #[arg(long)]
+    pub(crate) measure: bool,
+    /// The command, best given as one quoted argument
+    #[arg(required_unless_present = "stdin", trailing_var_arg = true)]
+    pub(crate) command: Vec<String>,
+}
+
+#[derive(Debug, Default, Args)]
+pub(crate) struct Undo {
+    /// The run's id; by default the newest that can be undone
+    pub(crate) run: Option<i64>,
+    /// Restore only this path; repeat it for several
+    #[arg(long = "path", value_name = "PATH", group = "action")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// List the runs that have a copy, with the space that each holds
+    #[arg(long, group = "action", conflicts_with = "run")]
+    pub(crate) list: bool,
+    /// Show what the run changed, and restore nothing
+    #[arg(long, group = "action")]
+    pub(crate) diff: bool,
+    /// Delete the run's copy, to free its space
+    #[arg(long, group = "action")]
+    pub(crate) drop: bool,
+}
+
+#[derive(Debug, Default, Args)]
+pub(crate) struct History {
+    /// Words that the request or the command must hold
+    pub(crate) query: Vec<String>,
+    /// Print JSON Lines
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// The most runs to list [default: 20 at a terminal, otherwise all]
+    #[arg(long, short = 'n', value_name = "COUNT")]
+    pub(crate) limit: Option<usize>,
+    /// Only runs that failed
+    #[arg(long)]
+    pub(crate) failed: bool,
+    /// Only runs of this risk
+    #[arg(long)]
+    pub(crate) risk: Option<Risk>,
+    /// Print what this run printed
+    #[arg(long, value_name = "RUN", group = "action", conflicts_with = "query")]
+    pub(crate) output: Option<i64>,
+    /// Propose this run's command again, in its folder
+    #[arg(long, value_name = "RUN", group = "action", conflicts_with = "query")]
+    pub(crate) again: Option<i64>,
+    /// Erase this run
+    #[arg(long, value_name = "RUN", group = "action", conflicts_with = "query")]
+    pub(crate) forget: Option<i64>,
+    /// Erase all history
+    #[arg(long, group = "action", conflicts_with = "query")]
+    pub(crate) clear: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Config {
+    /// Edit the file in $VISUAL or $EDITOR
+    #[arg(long, group = "view")]
+    pub(crate) open: bool,
+    /// Print only the file's path
+    #[arg(long, group = "view")]
+    pub(crate) path: bool,
+    /// Print the settings in force, with variables and flags applied
+    #[arg(long, group = "view")]
+    pub(crate) json: bool,
+    #[command(subcommand)]
+    pub(crate) action: Option<ConfigAction>,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum ConfigAction {
+    /// Change one setting, keeping the file's comments
+    Set {
+        /// Such as safety.ask
+        key: String,
+        /// Text, a number, true, false, or a list such as '["git push"]'
+        value: String,
+    },
+    /// Return one setting to its default
+    Unset {
+        /// Such as safety.ask
+        key: String,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum KeyAction {
+    /// Say where each provider's key comes from
+    List,
+    /// Store a key, typed unseen or read from standard input
+    Set {
+        /// Such as openai
+        #[arg(value_name = "PROVIDER")]
+        name: String,
+    },
+    /// Delete a stored key
+    #[command(aliases = ["remove", "rm"])]
+    Delete {
+        /// Such as openai
+        #[arg(value_name = "PROVIDER")]
+        name: String,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum ModelsAction {
+    /// List the provider's models and the local ones
+    List,
+    /// Download a model that runs on this machine
+    Pull {
+        /// By default, the one that suits this machine's memory
+        name: Option<String>,
+    },
+    /// Delete a downloaded model
+    Remove {
+        /// As `belay models` lists it
+        name: String,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum MemoryAction {
+    /// List the notes, with their numbers
+    List,
+    /// Remember a note
+    Add {
+        /// The note
+        #[arg(required = true, trailing_var_arg = true)]
+        text: Vec<String>,
+    },
+    /// Reword a note
+    Edit {
+        /// The note's number
+        number: std::num::NonZeroUsize,
+        /// Its new text
+        #[arg(required = true, trailing_var_arg = true)]
+        text: Vec<String>,
+    },
+    /// Forget a note
+    Forget {
+        /// The note's number
+        number: std::num::NonZeroUsize,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+    #[value(alias = "pwsh")]
+    Powershell,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(crate) enum WidgetKey {
+    Ask,
+    Explain,
+    Complete,
+    Guard,
+}
+
+/// The process's arguments. Wrong usage ends it with status 2.
+pub(crate) fn parse() -> Cli {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    parse_from(&arguments).unwrap_or_else(|error| {
+        let _ = error.print();
+        let words: Vec<&str> = arguments
+            .iter()
+            .skip(1)
+            .filter_map(|word| word.to_str())
+            .collect();
+        let is_prose = words.len() > 2
+            && words
+                .iter()
+                .all(|word| word.chars().all(char::is_alphanumeric));
+        if error.use_stderr() && error.kind() != ErrorKind::InvalidUtf8 && is_prose {
+            exit::tell(&format!(
+                "If that was a request, write: belay run {}\n",
+                words.join(" ")
+            ));
+        }
+        std::process::exit(if error.use_stderr() {
+            exit::USAGE
+        } else {
+            exit::SUCCESS
+        })
+    })
+}
+
+/// Words may hold dashes, so the grammar takes all that follows the first as more words. Belay's
+/// own flags are still recognised at the very end of a request, or after a command that is one
+/// argument, unless `--` came first.
+fn parse_from(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    let cli = Cli::try_parse_from(arguments)?;
+    let (words, is_command) = cli.free_words();
+    let (before, given) = arguments.split_at(arguments.len() - words.len());
+    if before.iter().any(|argument| argument == "--") {
+        return Ok(cli);
+    }
+    let end = if is_command {
+        words.len().min(2)
+    } else {
+        words.len()
+    };
+    let hoisted = (1..end)
+        .filter(|&split| words[split].starts_with("--"))
+        .find_map(|split| {
+            let (kept, flags) = given.split_at(split);
+            let reordered = [before, flags, &["--".into()], kept].concat();
+            Cli::try_parse_from(reordered)
+                .ok()
+                .filter(|other| other.free_words() == (&words[..split], is_command))
+        });
+    Ok(hoisted.unwrap_or(cli))
+}
+
+impl Cli {
+    /// The request or the command, and whether it is a command.
+    fn free_words(&self) -> (&[String], bool) {
+        match &self.command {
+            None => (&self.words, false),
+            Some(Command::Run(request) | Command::Ask { request, .. }) => (&request.words, false),
+            Some(Command::Why { words }) => (words, false),
+            Some(Command::Check(check)) => (&check.command, true),
+            Some(
+                Command::Exec(line) | Command::Explain { line, .. } | Command::Preview { line, .. },
+            ) => (&line.command, true),
+            Some(_) => (&[], false),
+        }
+    }
+}
+
+/// One argument is the command as it stands. Several were split by the user's shell, and are quoted
+/// again, so that `rm "a b"` does not become `rm a b`.
+pub(crate) fn command_text(arguments: &[String]) -> String {
+    if let [whole] = arguments {
+        return whole.clone();
+    }
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "-_./:=,+@%".contains(c) || (cfg!(windows) && c == '\\');
+    let quote = |word: &String| {
+        if !word.is_empty() && word.chars().all(is_plain) {
+            word.clone()
+        } else {
+            format!(
+                "'{}'",
+                word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" })
+            )
+        }
+    };
+    arguments.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    fn parsed(arguments: &[&str]) -> (String, Option<u64>) {
+        let arguments: Vec<OsString> = ["belay"].iter().chain(arguments).map(Into::into).collect();
+        let cli = parse_from(&arguments).unwrap();
+        (command_text(cli.free_words().0), cli.flags.timeout)
+    }
+
+    #[test]
+    fn the_grammar_is_consistent() {
+        Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn belays_flags_are_told_from_the_words() {
+        for (arguments, words, timeout) in [
+            (
+                &["--timeout", "5", "list", "files"][..],
+                "list files",
+                Some(5),
+            ),
+            (&["list", "history", "--timeout=5"], "list history", Some(5)),
+            (
+                &["what", "is", "ls", "-l", "--all"],
+                "what is ls -l --all",
+                None,
+            ),
+            (&["--timeout", "5", "exec", "sleep 9"], "sleep 9", Some(5)),
+            (&["exec", "sleep 9", "--timeout", "5"], "sleep 9", Some(5)),
+            (
+                &["exec", "wget", "url", "--timeout", "5"],
+                "wget url --timeout 5",
+                None,
+            ),
+            (
+                &["exec", "--", "wget", "--timeout", "5"],
+                "wget --timeout 5",
+                None,
+            ),
+            (&["exec", "ls", "--help"], "ls --help", None),
+            (&["exec", "rm", "a b"], "rm 'a b'", None),
+        ] {
+            assert_eq!(
+                parsed(arguments),
+                (words.to_owned(), timeout),
+                "{arguments:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! `belay` alone: a conversation. With piped input each line is a request, and nothing runs.
+
+use std::io::{self, BufRead};
+
+use anyhow::{Context, Result};
+use belay::{Belay, HistoryQuery, Op, Resume, visible};
+
+use super::{history, print, turn, undo};
+use crate::args::{Flags, History, Undo};
+use crate::console::{Console, Voice};
+use crate::exit::{self, tell};
+use crate::terminal::{self, Edited};
+use crate::view::{self, Ink, Rows, Style};
+
+/// How many earlier requests the arrow keys reach.
+const RECALLED: usize = 500;
+
+pub(super) fn session(flags: &Flags) -> Result<i32> {
+    let belay = flags.open()?;
+    belay.log_to_file();
+    let console = Console::open(&belay, turn::options(flags), Voice::Session)?;
+    let mut session = Interactive {
+        flags,
+        belay,
+        console,
+    };
+    if terminal::is_interactive() {
+        session.converse()
+    } else {
+        session.read_piped()
+    }
+}
+
+struct Interactive<'a> {
+    flags: &'a Flags,
+    belay: Belay,
+    console: Console,
+}
+
+impl Interactive<'_> {
+    fn converse(&mut self) -> Result<i32> {
+        let mut recalled = self.recalled();
+        self.greet();
+        loop {
+            let line = match terminal::edit_line(&self.prompt(), "", &recalled) {
+                Edited::Line(line) => line,
+                Edited::Cancelled => continue,
+                Edited::Closed => break,
+            };
+            match line.trim() {
+                "" => continue,
+                "exit" | "quit" => break,
+                line => drop(self.take(line).map_err(|error| exit::report(&error))),
+            }
+            tell("\n");
+            recalled.push(line);
+        }
+        Ok(exit::SUCCESS)
+    }
+
+    fn read_piped(&mut self) -> Result<i32> {
+        let mut status = exit::SUCCESS;
+        for line in io::stdin().lock().split(b'\n') {
+            match String::from_utf8_lossy(&line.context("could not read standard input")?).trim() {
+                "" => {}
+                "exit" | "quit" => break,
+                line => status = status.max(self.take(line)?),
+            }
+        }
+        Ok(status)
+    }
+
+    /// Only an exact match is one of the session's own commands: "undo my last commit" is a request.
+    fn take(&mut self, line: &str) -> Result<i32> {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let number = words.get(1).and_then(|word| word.parse().ok());
+        let op = match (&words[..], number) {
+            (["help" | "?"], _) => return print(include_str!("../help/session.txt")),
+            (["history"], _) => return history::list(&self.belay, &History::default()),
+            (["undo"], run) | (["undo", _], run @ Some(_)) => {
+                return undo::undo(
+                    &self.belay,
+                    &Undo {
+                        run,
+                        ..Undo::default()
+                    },
+                );
+            }
+            (["jobs"], _) => return self.jobs(),
+            (["stop", _], Some(run)) if self.belay.jobs().iter().any(|job| job.run == run) => {
+                self.belay.stop_job(run)?;
+                return print("Stopped.\n");
+            }
+            (["sent"], _) => {
+                turn::show_sent(&self.console);
+                return Ok(exit::SUCCESS);
+            }
+            (["new"], _) => return self.start_afresh(),
+            (["why"], _) => Op::Why { run: None },
+            (["cd"], _) => Op::SetFolder { path: "~".into() },
+            (["cd", path], _) if !path.contains(['$', '"', '\'', ';']) => Op::SetFolder {
+                path: (*path).into(),
+            },
+            _ => Op::Ask { text: line.into() },
+        };
+        Ok(self.console.perform(op).exit_status)
+    }
+
+    fn start_afresh(&mut self) -> Result<i32> {
+        let mut options = turn::options(self.flags);
+        options.resume = Resume::New;
+        options.cwd = Some(self.console.session().snapshot().status.cwd.into());
+        self.console = Console::open(&self.belay, options, Voice::Session)?;
+        print("This is a new conversation.\n")
+    }
+
+    fn jobs(&self) -> Result<i32> {
+        let jobs = self.belay.jobs();
+        let mut rows = Rows::new(Style::stdout());
+        for job in &jobs {
+            let pids: Vec<String> = job.pids.iter().map(u32::to_string).collect();
+            let text = format!(
+                "{}  (pid {})",
+                view::one_line(&job.command, 200),
+                pids.join(", ")
+            );
+            rows.add(Ink::Dim, &job.run.to_string(), Ink::Plain, &text);
+        }
+        print(if jobs.is_empty() {
+            "No background jobs are running.\n".into()
+        } else {
+            rows.to_string()
+        })
+    }
+
+    fn greet(&self) {
+        let style = Style::stderr();
+        let provider = self
+            .belay
+            .active_provider()
+            .map_or_else(|error| error.message, |active| active.label);
+        let facts = format!(
+            "{} · {provider} · `help` for more",
+            env!("CARGO_PKG_VERSION")
+        );
+        tell(&format!(
+            "{} {}\n",
+            style.paint(Ink::Bold, "Belay"),
+            style.paint(Ink::Dim, &facts)
+        ));
+        self.console.warn();
+        tell("\n");
+    }
+
+    fn prompt(&self) -> String {
+        let status = self.console.session().snapshot().status;
+        let place = match status.hosts.join(",") {
+            hosts if hosts.is_empty() => view::short_path(&status.cwd),
+            hosts => format!("{hosts}:{}", status.cwd),
+        };
+        visible(&format!("belay {}> ", view::one_line(&place, usize::MAX)))
+    }
+
+    /// Taken from the database, so that `history.enabled` and forgetting cover it.
+    fn recalled(&self) -> Vec<String> {
+        let mut query = HistoryQuery::default();
+        query.limit = Some(RECALLED);
+        let entries = self
+            .belay
+            .history(&query)
+            .unwrap_or_default()
+            .into_iter()
+            .rev();
+        entries
+            .map(|entry| {
+                entry
+                    .request
+                    .unwrap_or_else(|| format!("!{}", entry.command))
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,59 @@
+//! `belay WORDS…`, `run` and `exec`: one turn, which can run something only at a terminal.
+
+use anyhow::Result;
+use belay::{Belay, Mode, Op, Resume, SessionOptions};
+
+use crate::args::Flags;
+use crate::console::{Console, Voice};
+use crate::exit::{self, tell};
+use crate::terminal;
+
+pub(super) fn once(flags: &Flags, op: Op) -> Result<i32> {
+    if matches!(&op, Op::Ask { text } | Op::Exec { command: text } if text.trim().is_empty()) {
+        return Ok(exit::SUCCESS);
+    }
+    perform(flags, &flags.open()?, options(flags), op)
+}
+
+pub(super) fn perform(
+    flags: &Flags,
+    belay: &Belay,
+    mut options: SessionOptions,
+    op: Op,
+) -> Result<i32> {
+    options.one_shot = matches!(op, Op::Exec { .. });
+    belay.log_to_file();
+    let console = Console::open(belay, options, Voice::Once)?;
+    let outcome = console.perform(op);
+    if flags.show_sent {
+        show_sent(&console);
+    }
+    Ok(outcome.exit_status)
+}
+
+pub(super) fn options(flags: &Flags) -> SessionOptions {
+    let mut options = SessionOptions::default();
+    options.mode = if terminal::is_interactive() {
+        Mode::Prompt
+    } else {
+        Mode::Unattended
+    };
+    options.cwd = flags.cwd.clone();
+    options.hosts = flags.hosts.clone();
+    options.resume = if flags.resume {
+        Resume::Last
+    } else {
+        Resume::New
+    };
+    options
+}
+
+pub(super) fn show_sent(console: &Console) {
+    match console.session().sent() {
+        sent if sent.is_empty() => tell("Nothing has been sent to a model.\n"),
+        sent => tell(&format!(
+            "Sent to the model:\n{}\n",
+            belay::visible(sent.trim_end())
+        )),
+    }
+}

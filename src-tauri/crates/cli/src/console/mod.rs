@@ -1,0 +1,150 @@
+//! A session at the terminal: it shows the events, asks the questions, and passes keys to the
+//! running command.
+
+mod fold;
+mod keyboard;
+mod prompt;
+mod screen;
+mod transcript;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use belay::{Belay, Event, Observer, Op, Outcome, Session, SessionOptions};
+
+use keyboard::Keyboard;
+pub(crate) use prompt::confirm;
+use transcript::Transcript;
+
+use crate::terminal::{self, Signals, TICK};
+
+/// How much of a turn is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Voice {
+    /// All of it, for one request.
+    Once,
+    /// All of it, in a session that has commands of its own.
+    Session,
+    /// Only notices and faults: the caller prints the result.
+    Quiet,
+}
+
+pub(crate) struct Console {
+    session: Session,
+    front: Arc<Front>,
+}
+
+/// What the session's threads, the keyboard's and the watcher's share.
+struct Front {
+    /// Set only during a turn, since the session holds this in its turn.
+    session: Mutex<Option<Session>>,
+    transcript: Mutex<Transcript>,
+    keyboard: Keyboard,
+    me: std::sync::Weak<Self>,
+}
+
+impl Console {
+    pub(crate) fn open(
+        belay: &Belay,
+        options: SessionOptions,
+        voice: Voice,
+    ) -> belay::Result<Self> {
+        let transcript = Mutex::new(Transcript::new(voice, &belay.config()));
+        let front = Arc::new_cyclic(|me| Front {
+            session: Mutex::default(),
+            transcript,
+            keyboard: Keyboard::default(),
+            me: me.clone(),
+        });
+        let session = belay.session(options, front.clone(), front.clone())?;
+        Ok(Self { session, front })
+    }
+
+    pub(crate) fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// Shows the warnings that have not been shown yet.
+    pub(crate) fn warn(&self) {
+        let status = self.session.snapshot().status;
+        self.front.transcript().status(&status);
+    }
+
+    /// Does one turn. If Belay is told to end meanwhile, it does so once the turn is wound up.
+    pub(crate) fn perform(&self, op: Op) -> Outcome {
+        self.warn();
+        *lock(&self.front.session) = Some(self.session.clone());
+        self.front.keyboard.follow_size(&self.session);
+        let _signals = Signals::hold();
+        let ended = AtomicBool::new(false);
+        let outcome = thread::scope(|scope| {
+            let watcher = scope.spawn(|| self.watch(&ended));
+            let outcome = self.session.perform(op);
+            ended.store(true, Ordering::SeqCst);
+            watcher.thread().unpark();
+            outcome
+        });
+        self.front.keyboard.disconnect();
+        self.front.transcript().end_turn(&outcome);
+        *lock(&self.front.session) = None;
+        if let Some(status) = Signals::exit_status() {
+            std::process::exit(status);
+        }
+        outcome
+    }
+
+    /// Follows signals, the terminal's size and the clock until the turn has ended.
+    fn watch(&self, ended: &AtomicBool) {
+        let mut cancelled = false;
+        while !ended.load(Ordering::SeqCst) {
+            if Signals::received() && !cancelled {
+                cancelled = true;
+                Signals::release();
+                self.session.send(Op::Cancel);
+            }
+            self.front.keyboard.follow_size(&self.session);
+            // A write to a full pipe, or a question, may hold the transcript for long.
+            if let Ok(mut transcript) = self.front.transcript.try_lock() {
+                transcript.tick();
+            }
+            thread::park_timeout(TICK);
+        }
+    }
+}
+
+impl Front {
+    fn session(&self) -> Option<Session> {
+        lock(&self.session).clone()
+    }
+
+    fn transcript(&self) -> MutexGuard<'_, Transcript> {
+        lock(&self.transcript)
+    }
+}
+
+impl Observer for Front {
+    fn event(&self, event: &Event) {
+        let mut transcript = self.transcript();
+        // The terminal is the command's from just after its card until just before its ending.
+        if transcript.ends_run(&event.change) {
+            self.keyboard.disconnect();
+        }
+        transcript.show(&event.change);
+        if let Some(run) = transcript.running().filter(|_| terminal::is_interactive()) {
+            self.keyboard.connect(run, &self.me);
+        }
+    }
+
+    fn output(&self, _run: i64, bytes: &[u8]) {
+        let written = self.transcript().output(bytes);
+        // Nobody reads it any more, as after `| head`.
+        if let (Err(_), Some(session)) = (written, self.session()) {
+            session.send(Op::Stop);
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

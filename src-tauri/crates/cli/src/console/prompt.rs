@@ -1,0 +1,123 @@
+//! Asks at the terminal. Anything but a clear yes, typed after the question appeared, is no.
+
+use belay::{ActionKind, Answer, Confirmer, Proposal, Question, Risk, Session};
+
+use super::Front;
+use crate::exit::tell;
+use crate::terminal::{self, Echo, Edited, Signals};
+use crate::view::{self, Ink, Style};
+
+impl Confirmer for Front {
+    fn confirm(&self, question: &Question) -> Answer {
+        // Holding the transcript keeps a running command's output off the question.
+        let mut transcript = self.transcript();
+        self.keyboard.disconnect();
+        transcript.pause();
+        let answer = match (&question.proposal, self.session()) {
+            (Some(proposal), Some(session)) if terminal::is_interactive() => {
+                transcript.card(proposal);
+                decide(question, proposal, &session)
+            }
+            _ => confirm(question),
+        };
+        if let Some(run) = transcript.running() {
+            self.keyboard.connect(run, &self.me);
+        }
+        answer
+    }
+}
+
+/// Puts a question that has no card.
+pub(crate) fn confirm(question: &Question) -> Answer {
+    let style = Style::stderr();
+    tell(&view::question(style, question));
+    if !terminal::is_interactive() {
+        tell(
+            "Standard input is not a terminal, so there is nobody to ask, and the answer is no.\n",
+        );
+        return Answer::No;
+    }
+    read(style, question).map_or(Answer::No, |reply| verdict(question, reply))
+}
+
+fn decide(question: &Question, proposal: &Proposal, session: &Session) -> Answer {
+    let style = Style::stderr();
+    let is_command = proposal.action == ActionKind::Command;
+    let can_preview = is_command && proposal.verdict.hosts.is_empty();
+    let always = proposal
+        .verdict
+        .always_allow
+        .as_ref()
+        .filter(|_| question.word.is_none());
+    let choices = [
+        is_command.then(|| "e edit".to_owned()),
+        (can_preview && question.risk > Risk::Safe).then(|| "p preview".to_owned()),
+        is_command.then(|| "x explain".to_owned()),
+        always.map(|prefix| format!("a always allow `{}`", view::one_line(prefix, usize::MAX))),
+    ];
+    let choices = choices
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" · ");
+    loop {
+        if !choices.is_empty() {
+            tell(&format!("{}\n", style.paint(Ink::Dim, &choices)));
+        }
+        let Some(reply) = read(style, question) else {
+            return Answer::No;
+        };
+        match reply.to_lowercase().as_str() {
+            _ if question.word.as_ref() == Some(&reply) => return Answer::Typed(reply),
+            "e" | "edit" if is_command => {
+                match terminal::edit_line("Edit: ", &proposal.command, &[]) {
+                    Edited::Line(command) if !command.trim().is_empty() => {
+                        return Answer::Edit(command);
+                    }
+                    Edited::Line(_) | Edited::Cancelled => {}
+                    Edited::Closed => return Answer::No,
+                }
+            }
+            "p" | "preview" if can_preview => tell(&match session.preview(&proposal.command) {
+                Ok(preview) => format!(
+                    "\n{}\n",
+                    view::preview(style, &preview, &proposal.verdict.cwd)
+                ),
+                Err(error) => view::fault(style, &error.message, error.hint.as_deref()),
+            }),
+            "x" | "explain" if is_command => {
+                tell(&format!(
+                    "\n{}\n",
+                    view::parts(style, &session.explain(&proposal.command))
+                ));
+            }
+            "a" | "always" if always.is_some() => return Answer::Always,
+            _ => return verdict(question, reply),
+        }
+    }
+}
+
+fn read(style: Style, question: &Question) -> Option<String> {
+    let prompt = match &question.word {
+        Some(word) => style.paint(
+            Ink::Red,
+            &format!("Type {word} to {} it: ", question.verb.to_lowercase()),
+        ),
+        None => style.paint(Ink::Bold, &format!("{}? [y/N] ", question.verb)),
+    };
+    terminal::ask_line(&prompt, Echo::Shown, &Signals::received)
+        .map(|reply| reply.trim().to_owned())
+}
+
+fn verdict(question: &Question, reply: String) -> Answer {
+    match (&question.word, reply.to_lowercase().as_str()) {
+        (Some(word), _) if *word == reply => Answer::Typed(reply),
+        (Some(_), "" | "n" | "no") => Answer::No,
+        (Some(word), _) => {
+            tell(&belay::visible(&format!("That is not {word}.\n")));
+            Answer::No
+        }
+        (None, "y" | "yes") => Answer::Yes,
+        (None, _) => Answer::No,
+    }
+}

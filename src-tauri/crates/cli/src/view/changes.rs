@@ -1,0 +1,181 @@
+//! What a run changed, or would.
+
+use belay::{ChangeKind, FileChange, Preview, Run, RunStatus, Undoable};
+
+use super::units::duration;
+use super::{Ink, Rows, Style, bytes, count, one_line, short_path};
+
+/// How many changes are listed after a run.
+const LISTED: usize = 8;
+/// Less held space than this is not worth a line.
+const NOTABLE_BYTES: u64 = 1_000_000;
+
+/// How a run ended, what it changed, and how to take that back. `belay` is how the user calls
+/// Belay's commands from where they are: empty inside a session.
+pub(crate) fn ending(style: Style, run: &Run, belay: &str) -> String {
+    let took = duration(run.duration_ms.unwrap_or(0));
+    let (ink, status) = match (run.status, run.exit_code) {
+        (RunStatus::Exited, Some(0)) => (Ink::Green, format!("✓ Done in {took}")),
+        (RunStatus::Exited, Some(code)) => (Ink::Red, format!("✗ Exit status {code} after {took}")),
+        (RunStatus::TimedOut, _) => (
+            Ink::Red,
+            format!("✗ Timed out after {took}; --timeout changes the limit"),
+        ),
+        (RunStatus::Stopped, _) => (Ink::Yellow, format!("✗ Stopped after {took}")),
+        (RunStatus::Failed, _) => (Ink::Red, "✗ It could not start".into()),
+        _ => (Ink::Yellow, "? Result unknown".into()),
+    };
+    let host = run
+        .host
+        .as_ref()
+        .map(|host| format!(" on {host}"))
+        .unwrap_or_default();
+    let mut text = format!("{}\n", style.paint(ink, &format!("{status}{host}")));
+
+    let mut rows = Rows::new(style);
+    for change in run.changes.iter().take(LISTED) {
+        change_row(&mut rows, change, &run.cwd);
+    }
+    let unlisted = (run.changed as usize).saturating_sub(run.changes.len().min(LISTED));
+    if unlisted > 0 {
+        let more = format!(
+            "and {}; `belay undo --diff {}` lists them",
+            count(unlisted, "more change"),
+            run.id
+        );
+        rows.add(Ink::Dim, "", Ink::Dim, &more);
+    }
+    if run.changed > 0 {
+        let undo = format!("{belay}undo {}", run.id);
+        match run.undo {
+            Undoable::Complete => rows.add(Ink::Dim, "Undo", Ink::Dim, &undo),
+            Undoable::Partial => rows.add(
+                Ink::Dim,
+                "Undo",
+                Ink::Yellow,
+                &format!("{undo}\n{}", run.undo_detail),
+            ),
+            _ => rows.list(
+                Ink::Dim,
+                "Undo",
+                Some(&run.undo_detail).filter(|text| !text.is_empty()),
+            ),
+        }
+    }
+    if run.held_bytes >= NOTABLE_BYTES {
+        let held = format!(
+            "{} is held for undo; `belay undo --drop {}` frees it",
+            bytes(run.held_bytes),
+            run.id
+        );
+        rows.add(Ink::Dim, "Space", Ink::Plain, &held);
+    }
+    if run.jobs > 0 {
+        rows.add(
+            Ink::Dim,
+            "Jobs",
+            Ink::Plain,
+            &format!("{} left running", count(run.jobs, "background job")),
+        );
+    }
+    text += &rows.to_string();
+    text
+}
+
+/// Every change, then every diff.
+pub(crate) fn changes(style: Style, changes: &[FileChange], cwd: &str) -> String {
+    let mut rows = Rows::new(style);
+    for change in changes {
+        change_row(&mut rows, change, cwd);
+    }
+    let diffs = changes.iter().filter_map(|change| {
+        let path = style.paint(Ink::Bold, &place(&change.path, cwd));
+        Some(format!(
+            "\n  {path}\n{}",
+            diff(style, change.diff.as_deref()?)
+        ))
+    });
+    [rows.to_string()].into_iter().chain(diffs).collect()
+}
+
+pub(crate) fn preview(style: Style, preview: &Preview, cwd: &str) -> String {
+    let mut text = match (preview.tried, preview.changes.len()) {
+        (false, _) => "It could not be tried, so this is only a prediction.\n".to_owned(),
+        (true, 0) => "Tried on a throwaway copy, it changed no file.\n".to_owned(),
+        (true, made) => format!(
+            "Tried on a throwaway copy, it made {}:\n",
+            count(made, "change")
+        ),
+    };
+    text += &changes(style, &preview.changes, cwd);
+    let mut rows = Rows::new(style);
+    if let Some(code) = preview.exit_code.filter(|&code| code != 0) {
+        rows.add(
+            Ink::Red,
+            "Failed",
+            Ink::Plain,
+            &format!("Exit status {code}"),
+        );
+        let last: Vec<&str> = preview.output.lines().rev().take(5).collect();
+        last.into_iter().rev().for_each(|line| rows.aside(line));
+    }
+    rows.list(Ink::Yellow, "Note", &preview.caveats);
+    if !preview.tried || !preview.caveats.is_empty() {
+        rows.list(Ink::Dim, "Predicted", &preview.predicted);
+    }
+    text + &rows.to_string()
+}
+
+pub(super) fn diff(style: Style, diff: &str) -> String {
+    let hunks = diff
+        .lines()
+        .skip_while(|line| line.starts_with("--- ") || line.starts_with("+++ "));
+    let painted = hunks.map(|line| {
+        let ink = match line.chars().next() {
+            Some('+') => Ink::Green,
+            Some('-') => Ink::Red,
+            Some('@') => Ink::Cyan,
+            _ => Ink::Plain,
+        };
+        format!("    {}\n", style.paint(ink, line))
+    });
+    painted.collect()
+}
+
+fn change_row(rows: &mut Rows, change: &FileChange, cwd: &str) {
+    let (ink, verb) = match change.kind {
+        ChangeKind::Created => (Ink::Green, "created"),
+        ChangeKind::Deleted => (Ink::Red, "deleted"),
+        ChangeKind::Renamed => (Ink::Cyan, "renamed"),
+        ChangeKind::Metadata => (Ink::Yellow, "touched"),
+        _ => (Ink::Yellow, "changed"),
+    };
+    let from = change
+        .from
+        .as_ref()
+        .map(|from| format!("{} → ", place(from, cwd)))
+        .unwrap_or_default();
+    let slash = if change.is_folder {
+        std::path::MAIN_SEPARATOR_STR
+    } else {
+        ""
+    };
+    rows.add(
+        ink,
+        verb,
+        Ink::Plain,
+        &format!("{from}{}{slash}", place(&change.path, cwd)),
+    );
+}
+
+/// A path from the working folder, when it is inside it.
+fn place(path: &str, cwd: &str) -> String {
+    let inside = std::path::Path::new(path)
+        .strip_prefix(cwd)
+        .ok()
+        .and_then(|rest| rest.to_str());
+    let shown = inside
+        .filter(|rest| !rest.is_empty())
+        .map_or_else(|| short_path(path), str::to_owned);
+    one_line(&shown, usize::MAX)
+}

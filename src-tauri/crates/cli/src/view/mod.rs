@@ -1,0 +1,48 @@
+//! Turns the library's values into text. Nothing here does I/O, and all text from elsewhere goes
+//! through [`Style::paint`] or [`belay::visible`], so the only escape codes are Belay's own.
+
+mod card;
+mod changes;
+mod rows;
+mod style;
+mod units;
+
+pub(crate) use card::{assessment, card, parts, question, risk_line, source};
+pub(crate) use changes::{changes, ending, preview};
+pub(crate) use rows::Rows;
+pub(crate) use style::{Ink, Style};
+pub(crate) use units::{age, bytes, count, one_line, short_path};
+
+/// A fault and the way out.
+pub(crate) fn fault(style: Style, message: &str, hint: Option<&str>) -> String {
+    let hint = hint
+        .map(|hint| format!("{}\n", style.paint(Ink::Plain, hint)))
+        .unwrap_or_default();
+    format!(
+        "{} {}\n{hint}",
+        style.paint(Ink::Red, "error:"),
+        style.paint(Ink::Plain, message)
+    )
+}
+
+pub(crate) fn warning(style: Style, text: &str) -> String {
+    format!(
+        "{} {}\n",
+        style.paint(Ink::Yellow, "warning:"),
+        style.paint(Ink::Plain, text)
+    )
+}
+
+/// A word from Belay, with requests to try instead.
+pub(crate) fn notice(style: Style, text: &str, suggestions: &[belay::Suggestion]) -> String {
+    let mut rows = Rows::new(style);
+    for suggestion in suggestions {
+        rows.add(
+            Ink::Plain,
+            &suggestion.request,
+            Ink::Dim,
+            &one_line(&suggestion.command, 60),
+        );
+    }
+    format!("{}\n{rows}", style.paint(Ink::Plain, text))
+}

@@ -1,0 +1,77 @@
+//! Numbers, times and paths, as people read them.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+/// `1 file`, `1,204 files`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    let mut digits = number.to_string();
+    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(comma, ',');
+    }
+    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn bytes(bytes: u64) -> String {
+    let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    match units.into_iter().find(|(size, _)| bytes as f64 >= *size) {
+        Some((size, unit)) => format!("{:.1} {unit}", bytes as f64 / size),
+        None => format!("{bytes} B"),
+    }
+}
+
+pub(super) fn duration(milliseconds: u64) -> String {
+    match milliseconds {
+        ..1000 => format!("{milliseconds} ms"),
+        1000..60_000 => format!("{:.1} s", milliseconds as f64 / 1000.0),
+        _ => format!(
+            "{} min {} s",
+            milliseconds / 60_000,
+            milliseconds / 1000 % 60
+        ),
+    }
+}
+
+/// `5m ago`.
+pub(crate) fn age(time: SystemTime) -> String {
+    match time.elapsed().unwrap_or(Duration::ZERO).as_secs() {
+        ..60 => "just now".into(),
+        seconds @ 60..3600 => format!("{}m ago", seconds / 60),
+        seconds @ 3600..86_400 => format!("{}h ago", seconds / 3600),
+        seconds => format!("{}d ago", seconds / 86_400),
+    }
+}
+
+/// The path with `~` for the home folder.
+pub(crate) fn short_path(path: &str) -> String {
+    let home = std::env::home_dir().filter(|home| home.parent().is_some());
+    match home.and_then(|home| Path::new(path).strip_prefix(home).ok()) {
+        Some(rest) if rest.as_os_str().is_empty() => "~".into(),
+        Some(rest) => Path::new("~").join(rest).display().to_string(),
+        None => path.into(),
+    }
+}
+
+/// The text on one line of at most `limit` characters.
+pub(crate) fn one_line(text: &str, limit: usize) -> String {
+    let line = text.trim_end().replace('\n', "\\n").replace('\t', " ");
+    if line.chars().count() <= limit {
+        return line;
+    }
+    line.chars()
+        .take(limit.saturating_sub(1))
+        .chain(['…'])
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn thousands_are_grouped() {
+        let counts = [1, 999, 1204, 1_000_000].map(|number| super::count(number, "file"));
+        assert_eq!(
+            counts,
+            ["1 file", "999 files", "1,204 files", "1,000,000 files"]
+        );
+    }
+}

@@ -1,0 +1,166 @@
+//! The config file, `.env` files, flags and the doctor.
+
+use std::fs;
+
+use belay_testkit::{Provider, Turn};
+use serde_json::Value;
+
+use crate::scratch::{RUN, Scratch};
+
+#[test]
+fn first_use_writes_the_file_and_config_shows_it() {
+    let scratch = Scratch::new();
+    let shown = scratch.belay(&["config"]).stdout;
+    let file = scratch.own("config.toml");
+    assert!(
+        shown.contains(file.to_str().unwrap())
+            && shown.ends_with(&fs::read_to_string(file).unwrap())
+    );
+}
+
+#[test]
+fn a_broken_config_stops_everything_but_can_be_opened_and_mended() {
+    let broken = "[safety]\nblock_dangerus = true\n";
+    let mut scratch = Scratch::with_config(broken);
+    for arguments in [
+        &["check", "ls"][..],
+        &["ask", "list files"],
+        &["config", "set", "run.timeout", "5"],
+    ] {
+        let finished = scratch.belay(arguments);
+        finished.says(125, "config.toml, line 2");
+        finished.says(125, "`safety.block_dangerous`");
+    }
+    assert_eq!(
+        fs::read_to_string(scratch.own("config.toml")).unwrap(),
+        broken
+    );
+    scratch.set("EDITOR", "sed -i.old s/erus/erous/");
+    assert_eq!(scratch.belay(&["config", "--open"]).status, 0);
+    assert_eq!(
+        scratch.belay(&["config", "--json"]).json()["safety"]["block_dangerous"],
+        true
+    );
+}
+
+#[test]
+fn a_setting_that_loosens_is_asked_about() {
+    let scratch = Scratch::new();
+    assert_eq!(
+        scratch.belay(&["config", "set", "ai.model", "3.10"]).status,
+        0
+    );
+    let loosen = ["config", "set", "safety.ask", "dangerous"];
+    scratch.belay(&loosen).says(126, "without asking");
+    assert_eq!(
+        scratch.belay(&["config", "--json"]).json()["safety"]["ask"],
+        "always"
+    );
+    scratch
+        .at_terminal(&loosen)
+        .answer("Change? [y/N]", "y")
+        .ends_with(0);
+    let settings = scratch.belay(&["config", "--json"]).json();
+    assert_eq!(
+        [&settings["safety"]["ask"], &settings["ai"]["model"]],
+        ["dangerous", "3.10"]
+    );
+}
+
+#[test]
+fn a_dot_env_is_read_beside_the_config_or_when_named_but_never_from_the_folder() {
+    let scratch = Scratch::new();
+    let model = |flags: &[&str]| {
+        scratch
+            .belay(&[&["config", "--json"], flags].concat())
+            .json()["ai"]["model"]
+            .clone()
+    };
+    scratch.write(".env", "BELAY_MODEL=folder");
+    assert_eq!(model(&[]), "");
+    fs::write(scratch.own(".env"), "export MODEL_NAME='beside'\r\n").unwrap();
+    assert_eq!(model(&[]), "beside");
+    assert_eq!(model(&["--env-file", ".env"]), "folder");
+    assert_eq!(model(&["--env-file", ".env", "--model", "flag"]), "flag");
+}
+
+#[test]
+fn what_belay_loaded_does_not_reach_a_command_and_what_the_user_exported_does() {
+    let mut scratch = Scratch::new();
+    fs::write(scratch.own(".env"), "LOADED=yes").unwrap();
+    scratch.set("EXPORTED", "yes");
+    scratch
+        .at_terminal(&["exec", "echo \"[$LOADED|$EXPORTED]\""])
+        .answer(RUN, "y")
+        .expect("[|yes]")
+        .ends_with(0);
+}
+
+/// The doctor's exit status, and one of its checks.
+fn examined(scratch: &Scratch, name: &str) -> (i32, Value) {
+    let finished = scratch.belay(&["doctor", "--json"]);
+    let checks = finished.json()["checks"].as_array().unwrap().clone();
+    assert!(
+        checks
+            .iter()
+            .all(|check| check["status"] == "ok" || check["remedy"].is_string()),
+        "{checks:?}"
+    );
+    (
+        finished.status,
+        checks
+            .into_iter()
+            .find(|check| check["name"] == name)
+            .unwrap(),
+    )
+}
+
+#[test]
+fn the_doctor_passes_a_fresh_set_up() {
+    let finished = Scratch::new().belay(&["doctor"]);
+    assert_eq!(finished.status, 0, "{finished:?}");
+    for name in [
+        "config", "shell", "provider", "key", "model", "keychain", "sandbox", "undo", "database",
+    ] {
+        assert!(
+            finished
+                .stdout
+                .lines()
+                .any(|line| line.split_whitespace().nth(1) == Some(name)),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn the_doctor_names_the_part_that_is_at_fault() {
+    let fails = |scratch: Scratch, name: &str| {
+        let (status, check) = examined(&scratch, name);
+        assert!(status == 125 && check["status"] == "failed", "{check}");
+    };
+    fails(Scratch::with_config("[run"), "config");
+    fails(
+        Scratch::with_config("[safety]\nroot = '/no/such/folder'"),
+        "config",
+    );
+    fails(
+        Scratch::with_config("[run]\nshell = '/no/such/bash'"),
+        "shell",
+    );
+    fails(
+        Scratch::with_variables(vec![("BELAY_PROVIDER", "nobody".into())]),
+        "provider",
+    );
+    for (turn, name) in [
+        (Turn::error(401, "bad key"), "key"),
+        (Turn::error(404, "model not found"), "model"),
+    ] {
+        let provider = Provider::start([turn.repeat()]);
+        fails(Scratch::with_variables(provider.env()), name);
+    }
+    let healthy = Provider::start([]);
+    assert_eq!(
+        examined(&Scratch::with_variables(healthy.env()), "model").1["status"],
+        "ok"
+    );
+}

@@ -1,0 +1,252 @@
+//! `belay init` in real shells. Each behaviour is tried in all four.
+
+use belay_testkit::{Provider, Turn, require_program};
+
+use crate::scratch::Scratch;
+use crate::terminal::Terminal;
+
+const PROMPT: &str = "here>";
+const ASK: &str = "\x07";
+const EXPLAIN: &str = "\x1bg";
+const COMPLETE: &str = "\x1bk";
+
+/// Starts a shell with Belay's script and nothing of the user's.
+fn start(scratch: &mut Scratch, shell: &str, flags: &str) -> Option<Terminal> {
+    let program = require_program(shell)?;
+    let (file, setup, arguments): (_, _, &[&str]) = match shell {
+        "bash" => (
+            "rc",
+            format!("PS1='{PROMPT} '\neval \"$(belay init bash {flags})\""),
+            &["--rcfile", "rc", "-i"],
+        ),
+        "zsh" => (
+            ".zshrc",
+            format!("PS1='{PROMPT} '\nbindkey -e\neval \"$(belay init zsh {flags})\""),
+            &["-d", "-i"],
+        ),
+        "fish" => (
+            "rc.fish",
+            format!(
+                "function fish_prompt; echo -n '{PROMPT} '; end\nset fish_autosuggestion_enabled 0\nbelay init fish {flags} | source"
+            ),
+            &["--no-config", "-i", "-C", "source rc.fish"],
+        ),
+        _ => (
+            "rc.ps1",
+            format!(
+                "function prompt {{ '{PROMPT} ' }}\nSet-PSReadLineOption -PredictionSource None\n\
+                 belay init powershell {flags} | Out-String | Invoke-Expression"
+            ),
+            &["-NoLogo", "-NoProfile", "-NoExit", "-Command", ". ./rc.ps1"],
+        ),
+    };
+    scratch.write(file, &setup);
+    let work = scratch.work.clone();
+    let inherited = scratch
+        .variables
+        .iter()
+        .find(|(name, _)| name == "PATH")?
+        .1
+        .clone();
+    let path = std::env::split_paths(&inherited).chain(program.parent().map(Into::into));
+    scratch
+        .set("PATH", std::env::join_paths(path).unwrap())
+        .set("ZDOTDIR", work);
+    scratch
+        .set("POWERSHELL_TELEMETRY_OPTOUT", "1")
+        .set("POWERSHELL_UPDATECHECK", "Off");
+    let mut terminal = Terminal::start(scratch, program, arguments);
+    terminal.expect_row(PROMPT);
+    Some(terminal)
+}
+
+impl Terminal {
+    /// Types at the prompt, and waits until the shell has taken it in.
+    fn type_line(&mut self, line: &str) -> &mut Self {
+        self.press(line).expect_row(&format!("{PROMPT} {line}"))
+    }
+
+    fn enter(&mut self, line: &str) -> &mut Self {
+        self.type_line(line).press("\r").expect_row(PROMPT)
+    }
+
+    fn shows(&mut self, text: &str) -> &mut Self {
+        self.until(text, |terminal| terminal.screen().contains(text))
+    }
+}
+
+fn the_keys_put_a_command_on_the_prompt_and_run_nothing(shell: &str) {
+    let provider = Provider::start([Turn::command("touch made").when("a new file")]);
+    let mut scratch = Scratch::with_variables(provider.env());
+    scratch.approved("echo remembered").ends_with(0);
+    let Some(mut terminal) = start(&mut scratch, shell, "") else {
+        return;
+    };
+
+    terminal
+        .type_line("a new file please")
+        .press(ASK)
+        .expect_row(&format!("{PROMPT} touch made"))
+        .shows("moderate");
+    assert!(
+        !scratch.has("made")
+            && provider
+                .sent_text()
+                .to_lowercase()
+                .contains(&shell.replace("pwsh", "powershell"))
+    );
+    terminal
+        .press("-too")
+        .expect_row(&format!("{PROMPT} touch made-too"))
+        .press("\r")
+        .expect_row(PROMPT);
+    assert!(scratch.has("made-too"));
+
+    terminal
+        .type_line("echo rem")
+        .press(COMPLETE)
+        .expect_row(&format!("{PROMPT} echo remembered"))
+        .shows("safe");
+    terminal.press(EXPLAIN).until("two verdicts", |terminal| {
+        terminal.screen().matches("● safe").count() == 2
+    });
+    terminal.expect_row(&format!("{PROMPT} echo remembered"));
+}
+
+fn why_knows_the_last_command_and_never_runs_it_again(shell: &str) {
+    let provider = Provider::start([
+        Turn::text("First cause."),
+        Turn::command("touch fixed"),
+        Turn::text("Second cause."),
+    ]);
+    let mut scratch = Scratch::with_variables(provider.env());
+    scratch.write(
+        "build.sh",
+        "echo run >>runs; echo broke with API_TOKEN=made0up0secret0value; exit 37",
+    );
+    let Some(mut terminal) = start(&mut scratch, shell, "") else {
+        return;
+    };
+
+    terminal
+        .enter("sh build.sh")
+        .enter("belay why")
+        .shows("not captured")
+        .shows("First cause.");
+    assert!(provider.sent_text().contains("sh build.sh") && provider.sent_text().contains("37"));
+    terminal
+        .type_line("why?")
+        .press(ASK)
+        .expect_row(&format!("{PROMPT} touch fixed"))
+        .press("\r")
+        .expect_row(PROMPT);
+    assert!(provider.requests()[1].to_string().contains("sh build.sh") && scratch.has("fixed"));
+    assert_eq!(scratch.read("runs").unwrap(), "run\n");
+
+    terminal
+        .enter("sh build.sh piped 2>&1 | belay why --show-sent")
+        .shows("Second cause.")
+        .expect("Sent to the model")
+        .expect("[REDACTED");
+    let sent = provider.requests()[2].to_string();
+    assert!(
+        sent.contains("sh build.sh piped")
+            && sent.contains("broke with")
+            && !sent.contains("made0up"),
+        "{sent}"
+    );
+    terminal.enter("env >variables");
+    assert!(!scratch.read("variables").unwrap().contains("build.sh"));
+}
+
+fn the_guard_stops_a_dangerous_line_until_the_word_is_typed(shell: &str) {
+    let mut scratch = Scratch::with_config("[safety]\ndeny_paths = ['~/work/denied']");
+    scratch.write("../.ssh/id_ed25519", "made up");
+    let Some(mut terminal) = start(&mut scratch, shell, "--guard") else {
+        return;
+    };
+    terminal.enter("touch ordinary");
+    assert!(scratch.has("ordinary"));
+
+    let line = "cp ../.ssh/id_ed25519 copied";
+    terminal
+        .type_line(line)
+        .press("\r")
+        .expect("dangerous")
+        .answer("Type CONFIRM", "y")
+        .expect("Not run");
+    terminal.expect_row(&format!("{PROMPT} {line}"));
+    assert!(!scratch.has("copied"));
+    terminal
+        .press("\r")
+        .answer("Type CONFIRM", "CONFIRM")
+        .expect_row(PROMPT);
+    assert!(scratch.has("copied"));
+
+    let line = "cp ordinary ./denied";
+    terminal
+        .type_line(line)
+        .press("\r")
+        .expect("it is blocked")
+        .expect_row(&format!("{PROMPT} {line}"));
+    assert!(!scratch.has("denied"));
+}
+
+fn tab_completes_a_command(shell: &str) {
+    let mut scratch = Scratch::new();
+    let Some(mut terminal) = start(&mut scratch, shell, "") else {
+        return;
+    };
+    terminal.enter(match shell {
+        "bash" => "eval \"$(belay completions bash)\"",
+        "zsh" => "autoload -U compinit; compinit -u; eval \"$(belay completions zsh)\"",
+        "fish" => "belay completions fish | source",
+        _ => "belay completions powershell | Out-String | Invoke-Expression",
+    });
+    terminal
+        .type_line("belay histo")
+        .press("\t")
+        .expect_row(&format!("{PROMPT} belay history"));
+}
+
+macro_rules! in_every_shell {
+    ($($shell:ident),*) => {$(
+        mod $shell {
+            #[test]
+            fn the_keys_put_a_command_on_the_prompt_and_run_nothing() {
+                super::the_keys_put_a_command_on_the_prompt_and_run_nothing(stringify!($shell));
+            }
+
+            #[test]
+            fn why_knows_the_last_command_and_never_runs_it_again() {
+                super::why_knows_the_last_command_and_never_runs_it_again(stringify!($shell));
+            }
+
+            #[test]
+            fn the_guard_stops_a_dangerous_line_until_the_word_is_typed() {
+                super::the_guard_stops_a_dangerous_line_until_the_word_is_typed(stringify!($shell));
+            }
+
+            #[test]
+            fn tab_completes_a_command() {
+                super::tab_completes_a_command(stringify!($shell));
+            }
+        }
+    )*};
+}
+
+in_every_shell!(bash, zsh, fish, pwsh);
+
+#[test]
+fn the_man_page_covers_each_command_with_its_flags() {
+    let page = Scratch::new().belay(&["man"]).stdout;
+    for part in [
+        ".TH belay 1",
+        "belay key set",
+        r"\-\-measure",
+        "EXIT STATUS",
+    ] {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(!page.contains("widget"));
+}
