@@ -16,6 +16,26 @@ message: string,
  */
 hint: string | null, };
 
+export type Check = { 
+/**
+ * What was checked, such as `config` or `sandbox`.
+ */
+name: string, 
+/**
+ * How it went.
+ */
+status: CheckStatus, 
+/**
+ * What was found.
+ */
+detail: string, 
+/**
+ * What to do about it.
+ */
+remedy: string | null, };
+
+export type CheckStatus = "ok" | "warning" | "failed";
+
 export type Op = { "type": "ask", 
 /**
  * The request.
