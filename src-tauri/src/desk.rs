@@ -1,0 +1,61 @@
+//! The state that the windows, the tray and the hotkey share. A broken config never stops the app
+//! from starting: the library is opened afresh for as long as it fails, and the page shows why.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use belay::{Belay, Error, Options};
+use tauri::{AppHandle, Manager};
+
+use crate::hotkey::Hotkey;
+use crate::ipc::Download;
+use crate::sessions::Sessions;
+use crate::signal::Signals;
+use crate::tray::Tray;
+use crate::watch::Watch;
+use crate::windows::Windows;
+
+#[derive(Default)]
+pub(crate) struct Desk {
+    belay: Mutex<Option<Belay>>,
+    pub(crate) download: Download,
+    pub(crate) hotkey: Hotkey,
+    pub(crate) sessions: Sessions,
+    pub(crate) signals: Signals,
+    pub(crate) tray: Tray,
+    pub(crate) watch: Watch,
+    pub(crate) windows: Windows,
+}
+
+impl Desk {
+    pub(crate) fn of(app: &AppHandle) -> &Self {
+        app.state::<Self>().inner()
+    }
+
+    pub(crate) fn belay(&self) -> belay::Result<Belay> {
+        let mut opened = lock(&self.belay);
+        if let Some(belay) = &*opened {
+            return Ok(belay.clone());
+        }
+        let mut options = Options::default();
+        // A desktop starts programs with a bare environment.
+        options.login_shell = true;
+        let belay = Belay::open(options)?;
+        belay.log_to_file();
+        Ok(opened.insert(belay).clone())
+    }
+}
+
+/// Locks, whatever became of the last holder: one fault must not take the windows down with it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A fault of the desktop, as the page shows it.
+pub(crate) fn fault(doing: &str, cause: impl std::fmt::Display) -> Error {
+    Error::new("desktop", format!("Could not {doing}: {cause}"))
+}
+
+/// Logs a fault that the user could do nothing about, such as a window refusing to move.
+pub(crate) fn logged<T>(doing: &str, result: Result<T, impl std::fmt::Display>) -> Option<T> {
+    result.inspect_err(|cause| tracing::warn!("could not {doing}: {cause}")).ok()
+}

@@ -1,0 +1,100 @@
+//! The dialog on macOS.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::ptr::NonNull;
+use std::sync::mpsc::Sender;
+
+use block2::RcBlock;
+use objc2::MainThreadMarker;
+use objc2::rc::Retained;
+use objc2_app_kit::{
+    NSAlert, NSAlertSecondButtonReturn, NSAlertStyle, NSApplication, NSBorderType, NSEvent, NSEventMask, NSEventModifierFlags, NSFont,
+    NSModalPanelRunLoopMode, NSScrollView, NSTextView, NSView,
+};
+use objc2_foundation::{NSPoint, NSRect, NSRunLoop, NSSize, NSString, NSTimer};
+
+use super::prompt::{GUARD, Prompt};
+
+const WIDTH: f64 = 520.0;
+const SUBJECT_HEIGHT: f64 = 130.0;
+const DETAILS_HEIGHT: f64 = 130.0;
+const ESCAPE: u16 = 53;
+
+/// An alert floats above every window, so it needs no parent.
+pub(super) fn show(_parent: Option<*mut c_void>, prompt: Prompt, answer: Sender<bool>) {
+    let Some(main) = MainThreadMarker::new() else { return };
+    let alert = NSAlert::new(main);
+    alert.setMessageText(&NSString::from_str(&prompt.title));
+    alert.window().setTitle(&NSString::from_str(&prompt.title));
+    alert.setAlertStyle(if prompt.dangerous { NSAlertStyle::Critical } else { NSAlertStyle::Warning });
+    alert.setAccessoryView(Some(&content(main, &prompt)));
+
+    let cancel = alert.addButtonWithTitle(&NSString::from_str("Cancel"));
+    cancel.setKeyEquivalent(&NSString::from_str("\r"));
+    let accept = alert.addButtonWithTitle(&NSString::from_str(prompt.verb));
+    let shortcut: String = prompt.verb.to_lowercase().chars().take(1).collect();
+    accept.setKeyEquivalent(&NSString::from_str(&shortcut));
+    accept.setKeyEquivalentModifierMask(NSEventModifierFlags::Command);
+    // A button that never has the focus cannot be pressed by Space.
+    accept.setRefusesFirstResponder(true);
+    accept.setEnabled(false);
+
+    let enable = RcBlock::new(move |_: NonNull<NSTimer>| accept.setEnabled(true));
+    // A button has one key, and Cancel's is Return.
+    let escape = RcBlock::new(move |event: NonNull<NSEvent>| {
+        // SAFETY: AppKit passes a live event.
+        if unsafe { event.as_ref() }.keyCode() != ESCAPE {
+            return event.as_ptr();
+        }
+        NSApplication::sharedApplication(main).abortModal();
+        std::ptr::null_mut()
+    });
+    // SAFETY: both blocks run on the main thread, whose run loop they are added to, and the monitor
+    // returns the event that it was given or null.
+    let monitor = unsafe {
+        let timer = NSTimer::timerWithTimeInterval_repeats_block(GUARD.as_secs_f64(), false, &enable);
+        NSRunLoop::mainRunLoop().addTimer_forMode(&timer, NSModalPanelRunLoopMode);
+        NSEvent::addLocalMonitorForEventsMatchingMask_handler(NSEventMask::KeyDown, &escape)
+    };
+
+    #[allow(deprecated, reason = "its successor needs macOS 14")]
+    NSApplication::sharedApplication(main).activateIgnoringOtherApps(true);
+    let agreed = alert.runModal() == NSAlertSecondButtonReturn;
+    if let Some(monitor) = monitor {
+        // SAFETY: this is the monitor that was added above.
+        unsafe { NSEvent::removeMonitor(&monitor) };
+    }
+    let _ = answer.send(agreed);
+}
+
+fn content(main: MainThreadMarker, prompt: &Prompt) -> Retained<NSView> {
+    let details = scrolling(main, &prompt.sentences().join("\n"), &NSFont::systemFontOfSize(12.0));
+    details.setFrame(band(0.0, DETAILS_HEIGHT));
+    details.setDrawsBackground(false);
+    let subject = scrolling(main, &prompt.subject, &NSFont::monospacedSystemFontOfSize_weight(12.0, 0.0));
+    subject.setFrame(band(DETAILS_HEIGHT + 10.0, SUBJECT_HEIGHT));
+    subject.setBorderType(NSBorderType::BezelBorder);
+
+    let content = NSView::new(main);
+    content.setFrame(band(0.0, DETAILS_HEIGHT + 10.0 + SUBJECT_HEIGHT));
+    content.addSubview(&subject);
+    content.addSubview(&details);
+    content
+}
+
+fn band(bottom: f64, height: f64) -> NSRect {
+    NSRect::new(NSPoint::new(0.0, bottom), NSSize::new(WIDTH, height))
+}
+
+fn scrolling(main: MainThreadMarker, text: &str, font: &NSFont) -> Retained<NSScrollView> {
+    let view = NSTextView::scrollableTextView(main);
+    if let Some(inner) = view.documentView().and_then(|inner| inner.downcast::<NSTextView>().ok()) {
+        inner.setEditable(false);
+        inner.setDrawsBackground(false);
+        inner.setString(&NSString::from_str(text));
+        inner.setFont(Some(font));
+    }
+    view
+}

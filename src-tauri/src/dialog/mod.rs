@@ -1,0 +1,48 @@
+//! The native dialog: the one place where the user says yes, out of the page's reach.
+//!
+//! On every platform it shows the whole subject in a scrolling monospace view. Enter, Space, Escape
+//! and closing it all mean no. Only a click on the agreeing button, or that button's shortcut,
+//! means yes, and neither counts in the first half second.
+
+#[cfg_attr(target_os = "linux", path = "gtk.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
+mod prompt;
+
+use std::sync::{Mutex, mpsc};
+
+use belay::{Answer, Confirmer, Question};
+use tauri::AppHandle;
+
+pub(crate) use self::prompt::Prompt;
+use crate::desk::{Desk, lock, logged};
+use crate::windows::Pane;
+
+/// Puts the library's questions to the user, over whichever window has the keyboard.
+pub(crate) struct Dialog(pub(crate) AppHandle);
+
+impl Confirmer for Dialog {
+    fn confirm(&self, question: &Question) -> Answer {
+        let pane = Desk::of(&self.0).windows.focused().unwrap_or(Pane::Main);
+        if ask(&self.0, pane, question.into()) { Answer::Yes } else { Answer::No }
+    }
+}
+
+/// Blocks until the user has answered, so it is never called on the main thread. Any fault is a no.
+pub(crate) fn ask(app: &AppHandle, over: Pane, prompt: Prompt) -> bool {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = lock(&ONE_AT_A_TIME);
+    let (sender, answer) = mpsc::channel();
+    let parent = over.window(app).filter(|window| window.is_visible().unwrap_or(false));
+    logged("open the dialog", app.run_on_main_thread(move || {
+        #[cfg(target_os = "linux")]
+        let parent = parent.and_then(|window| window.gtk_window().ok());
+        #[cfg(target_os = "macos")]
+        let parent = parent.and_then(|window| window.ns_window().ok());
+        #[cfg(windows)]
+        let parent = parent.and_then(|window| Some(window.hwnd().ok()?.0));
+        platform::show(parent, prompt, sender);
+    }));
+    answer.recv().unwrap_or(false)
+}

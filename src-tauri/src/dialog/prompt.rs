@@ -1,0 +1,69 @@
+//! What a dialog says. No text in it can hide or reorder other text.
+
+use std::time::Duration;
+
+use belay::{Question, Risk, visible};
+
+/// How long a new dialog ignores the user, whose keys and clicks were meant for something else.
+pub(super) const GUARD: Duration = Duration::from_millis(500);
+
+pub(crate) struct Prompt {
+    pub(super) title: String,
+    /// The label of the agreeing button. Its first letter, with Alt or ⌘, presses it.
+    pub(super) verb: &'static str,
+    pub(super) subject: String,
+    pub(super) details: Vec<String>,
+    pub(super) dangerous: bool,
+}
+
+impl Prompt {
+    pub(crate) fn new(title: &str, verb: &'static str, subject: &str) -> Self {
+        Self { title: title.to_owned(), verb, subject: visible(subject), details: Vec::new(), dangerous: false }
+    }
+
+    pub(crate) fn detail(mut self, sentence: &str) -> Self {
+        self.details.push(visible(sentence));
+        self
+    }
+
+    /// The details, after the number of lines when the subject may not all be in view.
+    pub(super) fn sentences(&self) -> Vec<String> {
+        let (lines, characters) = (self.subject.lines().count(), self.subject.chars().count());
+        let extent = (lines > 6 || characters > 400).then(|| match lines {
+            1 => format!("The text above is {characters} characters long."),
+            _ => format!("The text above is {lines} lines long."),
+        });
+        extent.into_iter().chain(self.details.iter().cloned()).collect()
+    }
+}
+
+impl From<&Question> for Prompt {
+    /// The library has already escaped a question's text.
+    fn from(question: &Question) -> Self {
+        Self {
+            title: question.title.clone(),
+            verb: question.verb,
+            subject: question.subject.clone(),
+            details: question.details.clone(),
+            dangerous: question.risk >= Risk::Dangerous,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_scrolls_out_of_view_says_how_long_it_is() {
+        let padded = format!("ls{}rm notes", "\n".repeat(40));
+        assert_eq!(Prompt::new("Run?", "Run", &padded).sentences(), ["The text above is 41 lines long."]);
+        assert!(Prompt::new("Run?", "Run", "ls").sentences().is_empty());
+    }
+
+    #[test]
+    fn control_and_direction_characters_are_spelt_out() {
+        let prompt = Prompt::new("Run?", "Run", "a\0b\u{202e}c\u{1b}");
+        assert!(prompt.subject.chars().all(|character| character.is_ascii_graphic()));
+    }
+}

@@ -1,0 +1,87 @@
+//! All that a page may ask for. The page is not trusted: no command here approves anything or
+//! returns a key, and `capabilities/` says which window may call which.
+
+mod conversation;
+mod folders;
+mod providers;
+mod records;
+mod settings;
+mod window;
+
+use belay::{Belay, Result, Session};
+use tauri::ipc::Invoke;
+use tauri::{AppHandle, Manager, Window};
+
+use crate::desk::{Desk, fault};
+use crate::windows::Pane;
+
+pub(crate) use providers::Download;
+
+pub(crate) fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
+    tauri::generate_handler![
+        conversation::acknowledge,
+        conversation::assess,
+        conversation::attach,
+        conversation::explain,
+        conversation::input,
+        conversation::preview,
+        conversation::resize,
+        conversation::send,
+        conversation::sent,
+        conversation::suggest,
+        conversation::summarize,
+        folders::folders,
+        folders::hosts,
+        providers::cancel_pull,
+        providers::delete_key,
+        providers::local_models,
+        providers::models,
+        providers::providers,
+        providers::pull_model,
+        providers::set_key,
+        providers::test_provider,
+        records::changes,
+        records::clear_history,
+        records::conversations,
+        records::delete_conversation,
+        records::drop_undo,
+        records::export_conversation,
+        records::forget,
+        records::history,
+        records::jobs,
+        records::output,
+        records::rename_conversation,
+        records::stop_job,
+        records::undo,
+        records::undo_entries,
+        settings::doctor,
+        settings::environment,
+        settings::forget_note,
+        settings::notes,
+        settings::open_config,
+        settings::remember,
+        settings::set_settings,
+        settings::settings,
+        window::fit_popup,
+        window::hand_over,
+        window::hide_popup,
+        window::open_link,
+        window::painted,
+        window::quit,
+        window::subscribe,
+    ]
+}
+
+/// The library blocks, at times on a dialog, so its calls stay off the event loop and the runtime.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tauri::async_runtime::spawn_blocking(work).await.map_err(|cause| fault("finish that", cause))?
+}
+
+async fn with_library<T: Send + 'static>(app: AppHandle, work: impl FnOnce(&Belay, &AppHandle) -> Result<T> + Send + 'static) -> Result<T> {
+    blocking(move || work(&Desk::of(&app).belay()?, &app)).await
+}
+
+/// A window reaches only the session that it shows.
+async fn with_session<T: Send + 'static>(window: Window, work: impl FnOnce(&Session) -> Result<T> + Send + 'static) -> Result<T> {
+    blocking(move || work(&Desk::of(window.app_handle()).sessions.session(Pane::of(&window))?)).await
+}

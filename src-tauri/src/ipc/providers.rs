@@ -1,0 +1,68 @@
+//! Commands about providers and models. A key goes in here, and nothing brings one back out.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use belay::{LocalModel, ProviderInfo, Result};
+use tauri::ipc::Channel;
+use tauri::{AppHandle, command};
+use tokio::sync::Notify;
+
+use super::with_library;
+use crate::desk::{Desk, logged};
+
+/// Cancels the download of a model.
+#[derive(Default)]
+pub(crate) struct Download(Notify);
+
+#[command]
+pub(super) async fn providers(app: AppHandle) -> Result<Vec<ProviderInfo>> {
+    with_library(app, |belay, _| Ok(belay.providers())).await
+}
+
+#[command]
+pub(super) async fn set_key(app: AppHandle, provider: String, key: String) -> Result<()> {
+    with_library(app, move |belay, _| belay.set_key(&provider, &key)).await
+}
+
+#[command]
+pub(super) async fn delete_key(app: AppHandle, provider: String) -> Result<()> {
+    with_library(app, move |belay, _| belay.delete_key(&provider).map(drop)).await
+}
+
+#[command]
+pub(super) async fn test_provider(app: AppHandle, provider: String) -> Result<String> {
+    Desk::of(&app).belay()?.test_provider(&provider).await
+}
+
+#[command]
+pub(super) async fn models(app: AppHandle, provider: String) -> Result<Vec<String>> {
+    Desk::of(&app).belay()?.models(&provider).await
+}
+
+#[command]
+pub(super) async fn local_models(app: AppHandle) -> Result<Vec<LocalModel>> {
+    with_library(app, |belay, _| Ok(belay.local_models())).await
+}
+
+/// Reports thousandths done. Returns false when cancelled; what has arrived is kept for next time.
+#[command]
+pub(super) async fn pull_model(app: AppHandle, name: String, progress: Channel<u64>) -> Result<bool> {
+    let desk = Desk::of(&app);
+    let belay = desk.belay()?;
+    let reported = AtomicU64::new(0);
+    let report = move |done: u64, total: u64| {
+        let thousandths = done * 1000 / total.max(1);
+        if reported.swap(thousandths, Ordering::Relaxed) != thousandths {
+            logged("report progress", progress.send(thousandths));
+        }
+    };
+    tokio::select! {
+        pulled = belay.pull_model(&name, report) => pulled.map(|_| true),
+        () = desk.download.0.notified() => Ok(false),
+    }
+}
+
+#[command]
+pub(super) fn cancel_pull(app: AppHandle) {
+    Desk::of(&app).download.0.notify_waiters();
+}

@@ -1,0 +1,101 @@
+//! Commands about what is stored: history, conversations, undo copies and background jobs.
+
+use std::fs;
+
+use belay::{Belay, Conversation, FileChange, HistoryEntry, HistoryQuery, Job, Result, UndoEntry};
+use tauri::{AppHandle, command};
+
+use super::with_library;
+use crate::desk::{Desk, fault};
+use crate::dialog::Dialog;
+use crate::{sessions, system};
+
+/// Does `work`, then has everything that lists records read them again.
+async fn changing<T: Send + 'static>(app: AppHandle, work: impl FnOnce(&Belay, &AppHandle) -> Result<T> + Send + 'static) -> Result<T> {
+    let changed = with_library(app.clone(), work).await;
+    Desk::of(&app).watch.records_changed();
+    changed
+}
+
+#[command]
+pub(super) async fn history(app: AppHandle, query: HistoryQuery) -> Result<Vec<HistoryEntry>> {
+    with_library(app, move |belay, _| belay.history(&query)).await
+}
+
+#[command]
+pub(super) async fn output(app: AppHandle, run: i64) -> Result<Option<String>> {
+    with_library(app, move |belay, _| belay.output(run)).await
+}
+
+#[command]
+pub(super) async fn forget(app: AppHandle, run: i64) -> Result<()> {
+    changing(app, move |belay, _| belay.forget(run).map(drop)).await
+}
+
+#[command]
+pub(super) async fn clear_history(app: AppHandle) -> Result<()> {
+    changing(app, |belay, app| belay.clear_history(&Dialog(app.clone())).map(drop)).await
+}
+
+#[command]
+pub(super) async fn conversations(app: AppHandle, search: String) -> Result<Vec<Conversation>> {
+    with_library(app, move |belay, _| belay.conversations(&search)).await
+}
+
+#[command]
+pub(super) async fn rename_conversation(app: AppHandle, id: i64, title: String) -> Result<()> {
+    changing(app, move |belay, _| belay.rename_conversation(id, &title)).await
+}
+
+#[command]
+pub(super) async fn delete_conversation(app: AppHandle, id: i64) -> Result<()> {
+    changing(app, move |belay, app| {
+        Desk::of(app).sessions.close(app, id)?;
+        belay.delete_conversation(id)
+    })
+    .await
+}
+
+/// Returns the file that the user chose, unless they cancelled.
+#[command]
+pub(super) async fn export_conversation(app: AppHandle, id: i64, title: String) -> Result<Option<String>> {
+    with_library(app, move |belay, app| {
+        let markdown = belay.export_conversation(id)?;
+        let words: Vec<_> = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).take(8).collect();
+        let name = if words.is_empty() { "conversation".to_owned() } else { words.join("-") };
+        let Some(file) = system::save::choose(app, format!("{name}.md")) else { return Ok(None) };
+        fs::write(&file, markdown).map_err(|cause| fault(&format!("write {}", file.display()), cause))?;
+        Ok(Some(file.display().to_string()))
+    })
+    .await
+}
+
+#[command]
+pub(super) async fn changes(app: AppHandle, run: i64) -> Result<Vec<FileChange>> {
+    with_library(app, move |belay, _| belay.changes(run)).await
+}
+
+#[command]
+pub(super) async fn undo_entries(app: AppHandle) -> Result<Vec<UndoEntry>> {
+    with_library(app, |belay, _| belay.undo_entries()).await
+}
+
+#[command]
+pub(super) async fn undo(app: AppHandle, run: i64, paths: Vec<String>) -> Result<Option<String>> {
+    with_library(app, move |_, app| sessions::undo(app, run, paths)).await
+}
+
+#[command]
+pub(super) async fn drop_undo(app: AppHandle, run: i64) -> Result<bool> {
+    changing(app, move |belay, app| belay.drop_undo(run, &Dialog(app.clone()))).await
+}
+
+#[command]
+pub(super) async fn jobs(app: AppHandle) -> Result<Vec<Job>> {
+    with_library(app, |belay, _| Ok(belay.jobs())).await
+}
+
+#[command]
+pub(super) async fn stop_job(app: AppHandle, run: i64) -> Result<()> {
+    changing(app, move |belay, _| belay.stop_job(run).map(drop)).await
+}

@@ -1,0 +1,196 @@
+//! The open sessions, and which window shows which. A page reaches only the session that it shows,
+//! a session is shown in one window at most, and one that is busy goes on out of sight.
+
+mod feed;
+mod relay;
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use belay::{Body, Error, Mode, Op, Result, Resume, Session, SessionOptions, Snapshot};
+use serde::Deserialize;
+use tauri::AppHandle;
+
+use self::relay::Relay;
+pub(crate) use self::relay::Viewer;
+use crate::desk::{Desk, lock};
+use crate::dialog::Dialog;
+use crate::signal::Signal;
+use crate::windows::Pane;
+
+/// How many idle sessions out of sight keep their shell's variables and functions.
+const KEPT_IDLE: usize = 8;
+const ENDING_TIME: Duration = Duration::from_secs(8);
+
+/// Which session a page wants to show. Mirrored by `Target` in `ui/src/backend.ts`.
+#[derive(Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(crate) enum Target {
+    /// The one that the window has, or else a new one.
+    Current,
+    New { hosts: Vec<String> },
+    Conversation { id: i64 },
+}
+
+#[derive(Clone)]
+struct Open {
+    session: Session,
+    relay: Arc<Relay>,
+    pane: Option<Pane>,
+}
+
+/// The least recently shown comes first.
+#[derive(Default)]
+pub(crate) struct Sessions(Mutex<Vec<Open>>);
+
+impl Sessions {
+    pub(crate) fn attach(&self, app: &AppHandle, target: Target, viewer: Viewer) -> Result<Snapshot> {
+        let pane = viewer.pane;
+        let mut all = lock(&self.0);
+        let found = all.iter().position(|open| match target {
+            Target::Current => open.pane == Some(pane),
+            Target::New { .. } => false,
+            Target::Conversation { id } => open.relay.summary().conversation == Some(id),
+        });
+        let mut open = match found {
+            Some(index) => all.remove(index),
+            None => start(app, target)?,
+        };
+        release(&mut all, pane);
+        if let Some(other) = open.pane.replace(pane).filter(|other| *other != pane) {
+            Desk::of(app).signals.send(other, Signal::Adopt);
+        }
+        // Events flow before the snapshot is taken; the page drops those that it already includes.
+        open.relay.attach(viewer);
+        all.push(open.clone());
+        let retired = retire(&mut all);
+        drop((all, retired));
+
+        let snapshot = open.session.snapshot();
+        if found.is_none() {
+            open.relay.note_status(&snapshot.status);
+        }
+        Ok(snapshot)
+    }
+
+    fn shown_in(&self, pane: Pane) -> Result<Open> {
+        let open = lock(&self.0).iter().find(|open| open.pane == Some(pane)).cloned();
+        open.ok_or_else(|| Error::new("no_session", "This window has no conversation.").with_hint("Start a new one."))
+    }
+
+    pub(crate) fn session(&self, pane: Pane) -> Result<Session> {
+        Ok(self.shown_in(pane)?.session)
+    }
+
+    pub(crate) fn acknowledge(&self, pane: Pane, bytes: usize) -> Result<()> {
+        self.shown_in(pane).map(|open| open.relay.acknowledge(bytes))
+    }
+
+    /// Gives the popup's session to the main window.
+    pub(crate) fn hand_over(&self, app: &AppHandle) {
+        let mut all = lock(&self.0);
+        if let Some(index) = all.iter().position(|open| open.pane == Some(Pane::Popup)) {
+            release(&mut all, Pane::Main);
+            all[index].relay.detach();
+            all[index].pane = Some(Pane::Main);
+            Desk::of(app).signals.broadcast(Signal::Adopt);
+        }
+    }
+
+    /// Closes the session of a conversation that is about to be deleted.
+    pub(crate) fn close(&self, app: &AppHandle, conversation: i64) -> Result<()> {
+        let mut all = lock(&self.0);
+        let Some(index) = all.iter().position(|open| open.relay.summary().conversation == Some(conversation)) else {
+            return Ok(());
+        };
+        if all[index].relay.summary().running.is_some() {
+            return Err(Error::new("busy", "A command is running in that conversation.").with_hint("Stop it first."));
+        }
+        let open = all.remove(index);
+        drop(all);
+        end(std::slice::from_ref(&open));
+        open.relay.detach();
+        if let Some(pane) = open.pane {
+            Desk::of(app).signals.send(pane, Signal::Adopt);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn running_commands(&self) -> Vec<String> {
+        lock(&self.0).iter().filter_map(|open| open.relay.summary().running).collect()
+    }
+
+    pub(crate) fn end_all(&self) {
+        let all = std::mem::take(&mut *lock(&self.0));
+        end(&all);
+    }
+}
+
+/// Restores a run's files, through its session when that is open and idle, so that its transcript
+/// shows it. Returns a summary when there is no transcript to hold one.
+pub(crate) fn undo(app: &AppHandle, run: i64, paths: Vec<String>) -> Result<Option<String>> {
+    let desk = Desk::of(app);
+    let all = lock(&desk.sessions.0).clone();
+    let holds_run = |open: &&Open| {
+        let items = open.session.snapshot().items;
+        items.iter().any(|item| matches!(&item.body, Body::Run(held) if held.id == run))
+    };
+    let undone = match all.iter().filter(|open| !open.relay.summary().busy).find(holds_run) {
+        Some(open) => open.session.perform(Op::Undo { run: Some(run), paths }).error.map_or(Ok(None), Err),
+        None => desk.belay()?.undo(Some(run), &paths, &Dialog(app.clone())),
+    };
+    desk.watch.records_changed();
+    undone
+}
+
+fn start(app: &AppHandle, target: Target) -> Result<Open> {
+    let belay = Desk::of(app).belay()?;
+    let mut options = SessionOptions::default();
+    options.mode = Mode::Ops;
+    options.cwd = std::env::home_dir();
+    match target {
+        Target::Current => {}
+        Target::Conversation { id } => options.resume = Resume::Conversation(id),
+        Target::New { hosts } => {
+            // Opening a session connects unasked, so a page may name only the user's own hosts.
+            if let Some(unknown) = hosts.iter().find(|host| !belay.hosts().contains(host)) {
+                let message = format!("{} is not a host in your SSH config.", belay::visible(unknown));
+                return Err(Error::new("unknown_host", message).with_hint("Add it to ~/.ssh/config."));
+            }
+            options.hosts = hosts;
+        }
+    }
+    let relay = Arc::new(Relay::new(app.clone()));
+    let session = belay.session(options, relay.clone(), Arc::new(Dialog(app.clone())))?;
+    Ok(Open { session, relay, pane: None })
+}
+
+fn release(all: &mut [Open], pane: Pane) {
+    for open in all.iter_mut().filter(|open| open.pane == Some(pane)) {
+        open.relay.detach();
+        open.pane = None;
+    }
+}
+
+/// Takes out the idle sessions that nothing leads back to, and the oldest beyond [`KEPT_IDLE`].
+fn retire(all: &mut Vec<Open>) -> Vec<Open> {
+    let is_spare = |open: &Open| open.pane.is_none() && !open.relay.summary().busy;
+    let mut excess = all.iter().filter(|open| is_spare(open)).count().saturating_sub(KEPT_IDLE);
+    all.extract_if(.., |open| {
+        let retired = is_spare(open) && (excess > 0 || open.relay.summary().conversation.is_none());
+        excess = excess.saturating_sub(usize::from(retired));
+        retired
+    })
+    .collect()
+}
+
+/// Cancels, and gives each turn time to stop its command and record how it ended.
+fn end(sessions: &[Open]) {
+    for open in sessions {
+        open.session.send(Op::Cancel);
+    }
+    let deadline = Instant::now() + ENDING_TIME;
+    while Instant::now() < deadline && sessions.iter().any(|open| open.relay.summary().busy) {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

@@ -1,0 +1,119 @@
+//! Carries one session's events and output to the window that shows it, and tells the user when it
+//! needs them while they look elsewhere.
+
+use std::sync::Mutex;
+
+use belay::{Body, Change, Event, Observer, Phase, ProposalState, Run, RunStatus, Status};
+use tauri::AppHandle;
+use tauri::ipc::{Channel, InvokeResponseBody};
+
+use super::feed::Feed;
+use crate::desk::{Desk, lock, logged};
+use crate::system::notify;
+use crate::windows::Pane;
+
+/// A run that took this long has lost the user's attention.
+const LONG_RUN_MS: u64 = 10_000;
+
+/// The page's ends of a session.
+pub(crate) struct Viewer {
+    pub(crate) pane: Pane,
+    pub(crate) events: Channel<Event>,
+    pub(crate) output: Channel<InvokeResponseBody>,
+}
+
+/// What the app needs to know of a session without waiting for it.
+#[derive(Clone, Default)]
+pub(super) struct Summary {
+    pub(super) conversation: Option<i64>,
+    pub(super) busy: bool,
+    pub(super) running: Option<String>,
+}
+
+pub(super) struct Relay {
+    app: AppHandle,
+    events: Mutex<Option<(Pane, Channel<Event>)>>,
+    feed: Mutex<Feed>,
+    summary: Mutex<Summary>,
+}
+
+impl Relay {
+    pub(super) fn new(app: AppHandle) -> Self {
+        Self { app, events: Mutex::default(), feed: Mutex::default(), summary: Mutex::default() }
+    }
+
+    pub(super) fn attach(&self, Viewer { pane, events, output }: Viewer) {
+        *lock(&self.events) = Some((pane, events));
+        lock(&self.feed).show_to(Some(Box::new(move |frame| {
+            logged("send output", output.send(InvokeResponseBody::Raw(frame)));
+        })));
+    }
+
+    pub(super) fn detach(&self) {
+        *lock(&self.events) = None;
+        lock(&self.feed).show_to(None);
+    }
+
+    pub(super) fn acknowledge(&self, bytes: usize) {
+        lock(&self.feed).acknowledge(bytes);
+    }
+
+    pub(super) fn summary(&self) -> Summary {
+        lock(&self.summary).clone()
+    }
+
+    pub(super) fn note_status(&self, status: &Status) {
+        let mut summary = lock(&self.summary);
+        summary.busy = status.phase != Phase::Idle;
+        if std::mem::replace(&mut summary.conversation, status.conversation) != status.conversation {
+            Desk::of(&self.app).watch.records_changed();
+        }
+    }
+
+    fn note_run(&self, run: &Run) {
+        let running = (run.status == RunStatus::Running).then(|| run.command.clone());
+        let was_running = std::mem::replace(&mut lock(&self.summary).running, running).is_some();
+        if run.hidden_input {
+            self.call_user("A command is waiting for a password", &run.command);
+        } else if was_running && run.duration_ms >= Some(LONG_RUN_MS) {
+            let title = if run.exit_code == Some(0) { "Command finished" } else { "Command failed" };
+            self.call_user(title, &run.command);
+        }
+    }
+
+    fn call_user(&self, title: &str, command: &str) {
+        let desk = Desk::of(&self.app);
+        let shown_in = lock(&self.events).as_ref().map(|(pane, _)| *pane);
+        if shown_in.is_some() && shown_in == desk.windows.focused() {
+            return;
+        }
+        // Notifications are shown on lock screens, and kept by the desktop.
+        if let Ok(belay) = desk.belay() {
+            notify(&self.app, title, belay.redactor().redact(command).as_str());
+        }
+    }
+}
+
+impl Observer for Relay {
+    fn event(&self, event: &Event) {
+        if let Some((_, events)) = &*lock(&self.events) {
+            logged("send an event", events.send(event.clone()));
+        }
+        match &event.change {
+            Change::Status { status } => self.note_status(status),
+            Change::Item { item } => match &item.body {
+                Body::Run(run) => self.note_run(run),
+                Body::Proposal(proposal) if proposal.state == ProposalState::Waiting => {
+                    self.call_user("A command is waiting for your approval", &proposal.command);
+                }
+                _ => {}
+            },
+            Change::RunEnded { .. } | Change::TurnEnded { .. } => Desk::of(&self.app).watch.records_changed(),
+            _ => {}
+        }
+    }
+
+    fn output(&self, run: i64, bytes: &[u8]) {
+        lock(&self.feed).write(run, bytes);
+    }
+}

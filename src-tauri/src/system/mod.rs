@@ -1,0 +1,17 @@
+//! The small services of the desktop around the app.
+
+pub(crate) mod login;
+#[cfg(target_os = "macos")]
+pub(crate) mod menu_bar;
+mod notification;
+pub(crate) mod save;
+#[cfg(target_os = "macos")]
+pub(crate) mod spaces;
+
+pub(crate) use notification::notify;
+
+/// Whether this is a Wayland session, where X11's grabs see only X11's own windows.
+#[cfg(target_os = "linux")]
+pub(crate) fn is_wayland() -> bool {
+    std::env::var_os("WAYLAND_DISPLAY").is_some_and(|display| !display.is_empty())
+}

@@ -1,0 +1,115 @@
+// Everything that the page can ask of the app. This is the only file that knows about Tauri.
+
+import { Channel, invoke } from "@tauri-apps/api/core";
+import type * as belay from "./generated/protocol";
+
+export type View = "conversation" | "history" | "jobs" | "undo" | "settings";
+
+export type Signal =
+  | { type: "shown" | "adopt" | "environment" | "records" }
+  | { type: "open"; view: View | "new" }
+  | { type: "propose"; command: string }
+  | { type: "dropped"; paths: string[] };
+
+export type Target = { type: "current" } | { type: "new"; hosts: string[] } | { type: "conversation"; id: number };
+
+export type HotkeyState =
+  | { state: "pending" | "off" }
+  | { state: "working"; keys: string }
+  | { state: "unavailable"; message: string; hint: string };
+
+export interface Environment {
+  theme: "auto" | "light" | "dark";
+  hotkey: HotkeyState;
+  warnings: string[];
+  faults: belay.BelayError[];
+}
+
+export type Setting = string | number | boolean | string[] | null;
+
+export interface Settings {
+  [key: string]: Setting | Settings;
+}
+
+const tell = async (command: string, values?: Record<string, unknown>) => {
+  await invoke(command, values);
+};
+
+/** Calls are served side by side, so those whose order matters wait their turn here. */
+function inOrder<A extends unknown[], T>(call: (...values: A) => Promise<T>) {
+  let last: Promise<unknown> = Promise.resolve();
+  return (...values: A) => {
+    const next = last.then(() => call(...values));
+    last = next.catch(() => undefined);
+    return next;
+  };
+}
+
+const sessionCall = inOrder((command: string, values: Record<string, unknown>) => invoke(command, values));
+
+/** Output is acknowledged once `onOutput` has settled, which is what paces it. */
+export async function attach(
+  target: Target,
+  onEvent: (event: belay.Event) => void,
+  onOutput: (run: number, bytes: Uint8Array) => Promise<void>,
+) {
+  const output = new Channel<ArrayBuffer>((frame) => {
+    const run = Number(new DataView(frame).getBigInt64(0, true));
+    void onOutput(run, new Uint8Array(frame, 8)).finally(() => tell("acknowledge", { bytes: frame.byteLength }));
+  });
+  return (await sessionCall("attach", { target, events: new Channel(onEvent), output })) as belay.Snapshot;
+}
+
+export const send = (op: belay.Op) => sessionCall("send", { op });
+export const resize = (columns: number, rows: number) => sessionCall("resize", { columns, rows });
+export const input = inOrder((run: number, bytes: Uint8Array) => tell("input", { run, bytes: [...bytes] }));
+export const assess = (command: string) => invoke<belay.Verdict>("assess", { command });
+export const explain = (command: string) => invoke<belay.Part[]>("explain", { command });
+export const summarize = (command: string) => invoke<string | null>("summarize", { command });
+export const preview = (command: string) => invoke<belay.Preview>("preview", { command });
+export const sent = () => invoke<string>("sent");
+export const suggest = (partial: string) => invoke<belay.Suggestion[]>("suggest", { partial });
+export const folders = (partial: string) => invoke<string[]>("folders", { partial });
+export const hosts = () => invoke<string[]>("hosts");
+
+export const history = (query: Partial<belay.HistoryQuery>) => invoke<belay.HistoryEntry[]>("history", { query });
+export const output = (run: number) => invoke<string | null>("output", { run });
+export const forget = (run: number) => tell("forget", { run });
+export const clearHistory = () => tell("clear_history");
+export const conversations = (search: string) => invoke<belay.Conversation[]>("conversations", { search });
+export const renameConversation = (id: number, title: string) => tell("rename_conversation", { id, title });
+export const deleteConversation = (id: number) => tell("delete_conversation", { id });
+export const exportConversation = (id: number, title: string) => invoke<string | null>("export_conversation", { id, title });
+export const changes = (run: number) => invoke<belay.FileChange[]>("changes", { run });
+export const undoEntries = () => invoke<belay.UndoEntry[]>("undo_entries");
+export const undo = (run: number, paths: string[]) => invoke<string | null>("undo", { run, paths });
+export const dropUndo = (run: number) => invoke<boolean>("drop_undo", { run });
+export const jobs = () => invoke<belay.Job[]>("jobs");
+export const stopJob = (run: number) => tell("stop_job", { run });
+
+export const environment = () => invoke<Environment>("environment");
+export const settings = () => invoke<Settings>("settings");
+export const setSettings = inOrder((changes: Record<string, Setting>) => invoke<boolean>("set_settings", { changes: Object.entries(changes) }));
+export const openConfig = (place: "file" | "folder") => tell("open_config", { place });
+export const notes = () => invoke<string[]>("notes");
+export const remember = (text: string, index: number | null) => tell("remember", { text, index });
+export const forgetNote = (index: number) => tell("forget_note", { index });
+export const doctor = () => invoke<belay.Check[]>("doctor");
+
+export const providers = () => invoke<belay.ProviderInfo[]>("providers");
+export const activeProvider = () => invoke<belay.ActiveProvider>("active_provider");
+export const setKey = (provider: string, key: string) => tell("set_key", { provider, key });
+export const deleteKey = (provider: string) => tell("delete_key", { provider });
+export const testProvider = (provider: string) => invoke<string>("test_provider", { provider });
+export const models = (provider: string) => invoke<string[]>("models", { provider });
+export const localModels = () => invoke<belay.LocalModel[]>("local_models");
+export const pullModel = (name: string, onThousandths: (done: number) => void) => invoke<boolean>("pull_model", { name, progress: new Channel(onThousandths) });
+export const cancelPull = () => tell("cancel_pull");
+
+export const subscribe = (onSignal: (signal: Signal) => void) => tell("subscribe", { signals: new Channel(onSignal) });
+export const painted = () => tell("painted");
+export const hidePopup = () => tell("hide_popup");
+export const fitPopup = (height: number) => tell("fit_popup", { height });
+export const handOver = () => tell("hand_over");
+export const openLink = (address: string) => tell("open_link", { address });
+export const quit = () => tell("quit");

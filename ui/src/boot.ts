@@ -1,0 +1,45 @@
+// What both windows do on starting.
+
+import "./styles/tokens.css";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/conversation.css";
+import "./styles/card.css";
+import "./styles/run.css";
+import * as backend from "./backend";
+import { listenForKeys } from "./state/actions";
+import { insert } from "./state/draft";
+import { recordsVersion, refreshEnvironment } from "./state/environment";
+import { attempt } from "./state/faults";
+import { attach, attachError, status } from "./state/session";
+import { quotePath } from "./text/format";
+
+/** `onSignal` hears every signal, after what both windows do with it. */
+export function boot(onSignal: (signal: backend.Signal) => void) {
+  listenForKeys();
+  // The web view's own menu offers Reload and Back, which mean nothing here.
+  addEventListener("contextmenu", (event) => {
+    const editable = event.target instanceof Element && event.target.closest("input, textarea");
+    if (!editable && !getSelection()?.toString()) event.preventDefault();
+  });
+  void attach({ type: "current" });
+  void refreshEnvironment();
+  attempt(
+    backend.subscribe((signal) => {
+      follow(signal);
+      onSignal(signal);
+    }),
+  );
+}
+
+function follow(signal: backend.Signal) {
+  if (signal.type === "adopt") void attach({ type: "current" });
+  if (signal.type === "records") recordsVersion.value++;
+  if (signal.type === "environment") {
+    void refreshEnvironment();
+    if (attachError.value) void attach({ type: "current" });
+  }
+  if (signal.type === "dropped") {
+    insert(signal.paths.map((path) => quotePath(path, status.value?.shell === "powershell")).join(" "));
+  }
+}

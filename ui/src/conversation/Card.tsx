@@ -1,0 +1,145 @@
+// The proposal that waits for the user. Nothing here approves it: Run only asks the app to, and the
+// app opens its own dialog. A card never takes the focus, since the user may be typing.
+
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import * as backend from "../backend";
+import type { Proposal } from "../generated/protocol";
+import { ActionButton, Button } from "../parts/Button";
+import { RiskBadge } from "../parts/RiskBadge";
+import { Fault } from "../parts/States";
+import { focusField } from "../state/draft";
+import { copy } from "../state/faults";
+import { isComposing } from "../state/keys";
+import { useLoad } from "../state/load";
+import { send } from "../state/session";
+import { loadTerminal } from "../terminal/screens";
+import { Code, type Mark } from "../text/Code";
+import { visible, visibleProse } from "../text/visible";
+import { Diff } from "./Changes";
+import { CommandEditor } from "./CommandEditor";
+import { Explanation, Trial } from "./Insight";
+import { Findings, marksOf, Place, Protection, Source } from "./Verdict";
+
+const REASSESS_DELAY = 90;
+
+export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
+  const [edited, setEdited] = useState<string | null>(null);
+  const [panel, setPanel] = useState<"explain" | "preview" | null>(null);
+  const [pointed, point] = useState<number | null>(null);
+  const [part, setPart] = useState<Mark | null>(null);
+  const [typed, setTyped] = useState("");
+  const wordField = useRef<HTMLInputElement>(null);
+  const card = useRef<HTMLElement>(null);
+
+  const reassessed = useLoad(async () => (edited?.trim() ? backend.assess(edited) : null), [edited], REASSESS_DELAY);
+  const editing = edited !== null;
+  const verdict = (editing && reassessed.value) || proposal.verdict;
+  const blocked = proposal.state === "blocked";
+  const isCommand = proposal.action === "command";
+
+  useEffect(() => void loadTerminal(), []);
+  // The buttons are about to go; the keyboard must not go with them.
+  useLayoutEffect(
+    () => () => {
+      if (card.current?.contains(document.activeElement)) focusField();
+    },
+    [],
+  );
+
+  const run = (always: boolean) => {
+    if (verdict.word && typed.trim() !== verdict.word) wordField.current?.focus();
+    else send({ type: "run", proposal: id, typed: verdict.word ? typed.trim() : null, always });
+  };
+  const replace = (command: string) => send(blocked ? { type: "exec", command } : { type: "edit", proposal: id, command });
+  const stopEditing = () => {
+    setEdited(null);
+    focusField();
+  };
+  const keepEdit = () => {
+    if (edited?.trim() && edited !== proposal.command) replace(edited);
+    stopEditing();
+  };
+  const toggle = (chosen: typeof panel) => setPanel(panel === chosen ? null : chosen);
+  const marks = [...(part ? [part] : []), ...marksOf(verdict, pointed)];
+
+  return (
+    <section class="card proposal" data-risk={verdict.risk} aria-label="Proposed command" ref={card}>
+      <header>
+        <RiskBadge risk={verdict.risk} />
+        <Source proposal={proposal} />
+        <span class="gap" />
+        <Place cwd={verdict.cwd} hosts={verdict.hosts} />
+      </header>
+
+      <div class="command">
+        {editing ? (
+          <CommandEditor command={edited} marks={reassessed.fresh ? marks : []} onInput={setEdited} keep={keepEdit} cancel={stopEditing} />
+        ) : (
+          <Code command={proposal.command} marks={marks} />
+        )}
+      </div>
+      {!editing && proposal.explanation && <p class="explanation">{visibleProse(proposal.explanation)}</p>}
+      {verdict.diff && <Diff text={verdict.diff} />}
+
+      <div class="verdict" aria-busy={editing && !reassessed.fresh}>
+        {editing && reassessed.error && <Fault error={reassessed.error} />}
+        <Findings verdict={verdict} point={point} />
+        {!editing && verdict.rewrite && <Rewrite command={verdict.rewrite} take={replace} />}
+        {verdict.risk !== "blocked" && <Protection verdict={verdict} />}
+      </div>
+
+      {!editing && panel === "explain" && <Explanation command={proposal.command} point={setPart} />}
+      {!editing && panel === "preview" && <Trial command={proposal.command} cwd={verdict.cwd} />}
+
+      {editing ? (
+        <footer>
+          <Button label="Use this command" look="primary" keys="enter" showKeys run={keepEdit} />
+          <Button label="Cancel" keys="escape" showKeys run={stopEditing} />
+        </footer>
+      ) : (
+        <footer>
+          {blocked && <span class="refusal">Belay will not run this.</span>}
+          {!blocked && verdict.word && (
+            <input
+              ref={wordField}
+              class="input word"
+              aria-label={`Type ${verdict.word} to go on`}
+              placeholder={`Type ${verdict.word}`}
+              spellcheck={false}
+              autocapitalize="off"
+              value={typed}
+              onInput={(event) => setTyped(event.currentTarget.value)}
+              onKeyDown={(event) => {
+                if (event.key === "Enter" && !event.repeat && !isComposing(event)) run(false);
+              }}
+            />
+          )}
+          {!blocked && (
+            <ActionButton label={verdict.risk === "safe" ? "Run" : "Run…"} icon="play" look={verdict.risk === "dangerous" ? "danger" : "primary"} keys="enter" showKeys run={() => run(false)} />
+          )}
+          {!blocked && <ActionButton label="Reject" icon="close" keys="mod+backspace" run={() => send({ type: "reject", proposal: id })} />}
+          <span class="gap" />
+          {!blocked && verdict.always_allow && (
+            <ActionButton label={`Always allow “${visible(verdict.always_allow)}”`} text="Always allow" icon="check" run={() => run(true)} />
+          )}
+          {isCommand && <ActionButton label="Explain" icon="help" keys="mod+i" pressed={panel === "explain"} run={() => toggle("explain")} />}
+          {isCommand && !blocked && verdict.risk !== "safe" && (
+            <ActionButton label="Preview" icon="eye" keys="mod+p" pressed={panel === "preview"} run={() => toggle("preview")} />
+          )}
+          {isCommand && <ActionButton label="Edit" icon="edit" keys="mod+e" run={() => setEdited(proposal.command)} />}
+          <ActionButton label="Copy command" bare icon="copy" keys="mod+shift+c" run={() => copy(proposal.command)} />
+        </footer>
+      )}
+    </section>
+  );
+}
+
+function Rewrite({ command, take }: { command: string; take: (command: string) => void }) {
+  return (
+    <div class="rewrite">
+      <span class="meta">Safer</span>
+      <Code command={command} />
+      <ActionButton label="Use the safer command" text="Use it" icon="check" look="outlined" run={() => take(command)} />
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+// How a run ended, by word and icon.
+
+import { Icon, type IconName } from "../parts/Icon";
+
+const ENDINGS: Record<string, [words: string, icon: IconName, tone: string]> = {
+  timed_out: ["Timed out", "clock", "dangerous"],
+  stopped: ["Stopped", "stop", "neutral"],
+  interrupted: ["Interrupted", "moderate", "moderate"],
+  unknown: ["Result unknown", "help", "moderate"],
+  failed: ["Could not start", "close", "dangerous"],
+};
+
+export function Ending({ status, code }: { status: string; code: number | null }) {
+  if (status === "running") {
+    return (
+      <span class="ending" data-tone="accent">
+        <span class="spinner" />
+        Running
+      </span>
+    );
+  }
+  const exited: (typeof ENDINGS)[string] = code === 0 ? ["Done", "check", "safe"] : [`Exit ${code ?? "?"}`, "close", "dangerous"];
+  const [words, icon, tone] = status === "exited" ? exited : (ENDINGS[status] ?? ["Not run", "blocked", "neutral"]);
+  return (
+    <span class="ending" data-tone={tone}>
+      <Icon name={icon} />
+      {words}
+    </span>
+  );
+}

@@ -1,0 +1,152 @@
+// One run: its command, terminal and ending, and what can be done about it.
+
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import * as backend from "../backend";
+import type { Proposal, Run } from "../generated/protocol";
+import { ActionButton } from "../parts/Button";
+import { Icon } from "../parts/Icon";
+import { RiskBadge } from "../parts/RiskBadge";
+import { useAction } from "../state/actions";
+import { draft, field, focusField } from "../state/draft";
+import { attempt, copy } from "../state/faults";
+import { send } from "../state/session";
+import type { Screen } from "../terminal/Screen";
+import { grid, openScreen, screens } from "../terminal/screens";
+import { FindBar, TerminalView } from "../terminal/TerminalView";
+import { Code } from "../text/Code";
+import { count, duration } from "../text/format";
+import { visible } from "../text/visible";
+import { Ending } from "./Ending";
+import { RunChanges } from "./RunChanges";
+import { Record } from "./SettledCard";
+
+/** A command that is still running after this long is likely to want the keyboard. */
+const FOCUS_DELAY = 400;
+const TALL_ROWS = 2;
+
+export function RunBlock({ run, proposal, live }: { run: Run; proposal: Proposal | null; live: boolean }) {
+  const block = useRef<HTMLElement>(null);
+  const [finding, setFinding] = useState(false);
+  const [tall, setTall] = useState(false);
+  const [unfolded, setUnfolded] = useState(false);
+  const running = run.status === "running";
+  const screen = screens.value.get(run.id);
+  const drawn = screen && (running || screen.lines.value > 0) ? screen : undefined;
+  const { columns } = grid.value;
+  const rows = grid.value.rows * (tall ? TALL_ROWS : 1);
+  const failed = !running && run.status !== "stopped" && run.exit_code !== 0;
+  const hasOutput = Boolean(drawn ?? run.output.trim());
+
+  useEffect(() => {
+    if (running) attempt(openScreen(run.id));
+  }, [running]);
+  useEffect(() => {
+    if (!running || !tall) return undefined;
+    attempt(backend.resize(columns, rows));
+    return () => attempt(backend.resize(grid.value.columns, grid.value.rows));
+  }, [running, tall, columns]);
+  useKeyboard(run, screen, block);
+
+  /** An older run gets its terminal back, filled from the stored output. */
+  const revive = async () => {
+    if (drawn) return;
+    const text = (await backend.output(run.id)) ?? run.output;
+    await (await openScreen(run.id))?.write(visible(text).replaceAll("\n", "\r\n"));
+  };
+  const copyOutput = async () => copy(drawn?.text() ?? (await backend.output(run.id)) ?? run.output);
+  const stopFinding = () => {
+    setFinding(false);
+    focusField();
+  };
+
+  return (
+    <section class="card run" data-status={run.status} aria-label={`Run of ${run.command}`} ref={block}>
+      <header>
+        <button type="button" class="head" aria-expanded={unfolded} disabled={!proposal} title="Show the verdict" onClick={() => setUnfolded(!unfolded)}>
+          <Icon name="chevron" />
+          <Code command={run.command} />
+        </button>
+        {run.host && (
+          <span class="badge" data-tone="accent">
+            <Icon name="server" />
+            {visible(run.host)}
+          </span>
+        )}
+        {proposal && <RiskBadge risk={proposal.verdict.risk} />}
+      </header>
+      {unfolded && proposal && <Record proposal={proposal} />}
+
+      {finding && drawn && <FindBar screen={drawn} close={stopFinding} />}
+      {drawn ? <TerminalView screen={drawn} live={running} columns={columns} rows={rows} /> : hasOutput && <StoredOutput text={run.output} rows={rows} />}
+      {run.hidden_input && running && (
+        <p class="secret" role="status">
+          <Icon name="lock" />
+          What you type now goes only to this command, and is stored nowhere.
+        </p>
+      )}
+      {run.changed > 0 && <RunChanges run={run} live={live} />}
+
+      <footer>
+        <Ending status={run.status} code={run.exit_code} />
+        <span class="meta">{running ? <Elapsed since={run.started} /> : run.duration_ms !== null && duration(run.duration_ms)}</span>
+        {run.jobs > 0 && <span class="meta">Left {count(run.jobs, "background job")}</span>}
+        <span class="gap" />
+        {failed && <ActionButton live={live} label="Why did that fail?" icon="help" look="outlined" keys="mod+shift+y" run={() => send({ type: "why", run: run.id })} />}
+        {hasOutput && (
+          <>
+            <ActionButton live={live} bare label="Find in output" icon="search" keys="mod+shift+f" run={() => attempt(revive().then(() => setFinding(true)))} />
+            <ActionButton live={live} bare label="Copy output" icon="copy" run={() => attempt(copyOutput())} />
+            <ActionButton live={live} bare label="Taller terminal" icon="expand" pressed={tall} run={() => attempt(revive().then(() => setTall(!tall)))} />
+          </>
+        )}
+        {running ? (
+          <ActionButton key="stop" label="Stop" icon="stop" look="outlined" keys="mod+." run={() => send({ type: "stop" })} />
+        ) : (
+          proposal?.action === "command" && <ActionButton live={live} bare label="Run again" icon="again" run={() => send({ type: "exec", command: run.command })} />
+        )}
+      </footer>
+    </section>
+  );
+}
+
+/** Lends the keyboard to a running command, unless the user is writing, and takes it back after. */
+function useKeyboard(run: Run, screen: Screen | undefined, block: { current: HTMLElement | null }) {
+  const running = run.status === "running";
+  useEffect(() => {
+    if (!running || !screen) return undefined;
+    const timer = setTimeout(() => {
+      if (document.activeElement === field.current && !draft.value) screen.focus();
+    }, FOCUS_DELAY);
+    return () => clearTimeout(timer);
+  }, [running, screen]);
+  // A password must never land in the field, from where it would go to a model.
+  useLayoutEffect(() => {
+    if (running && run.hidden_input) screen?.focus();
+  }, [running, run.hidden_input, screen]);
+  useLayoutEffect(() => {
+    if (!running) return undefined;
+    return () => {
+      const focused = document.activeElement;
+      if (focused === document.body || block.current?.contains(focused)) focusField();
+    };
+  }, [running]);
+  const swap = () => (document.activeElement === field.current ? screen?.focus() : focusField());
+  useAction({ label: "Switch between field and terminal", icon: "terminal", keys: "f6", run: swap }, running);
+}
+
+function StoredOutput({ text, rows }: { text: string; rows: number }) {
+  return (
+    <pre class="output text" tabIndex={0} style={{ "--rows": rows }}>
+      {visible(text.trimEnd())}
+    </pre>
+  );
+}
+
+function Elapsed({ since }: { since: number }) {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setSeconds(Math.round((Date.now() - since) / 1000)), 1000);
+    return () => clearInterval(timer);
+  }, [since]);
+  return <>{seconds > 0 && (seconds < 10 ? `${seconds} s` : duration(seconds * 1000))}</>;
+}

@@ -1,0 +1,49 @@
+// What a run really changed, and the way back.
+
+import * as backend from "../backend";
+import type { Run } from "../generated/protocol";
+import { ActionButton } from "../parts/Button";
+import { Icon } from "../parts/Icon";
+import { attempt, say } from "../state/faults";
+import { useLoad } from "../state/load";
+import { send } from "../state/session";
+import { count, size } from "../text/format";
+import { visible } from "../text/visible";
+import { ChangeList } from "./Changes";
+
+export function RunChanges({ run, live }: { run: Run; live: boolean }) {
+  // The transcript holds only the first few, without diffs; the rest lasts as long as the undo copy.
+  const stored = useLoad(() => backend.changes(run.id), [run.id]);
+  const changes = stored.value?.length ? stored.value : run.changes;
+  const canUndo = !run.undone && (run.undo === "complete" || run.undo === "partial");
+  const undo = (paths: string[]) => send({ type: "undo", run: run.id, paths });
+  const dropCopy = async () => {
+    if (!(await backend.dropUndo(run.id))) return;
+    say(`Freed ${size(run.held_bytes)}`);
+    stored.reload();
+  };
+  const holdsSpace = canUndo && run.held_bytes > 0 && Boolean(stored.value?.length);
+  return (
+    <div class="run-changes">
+      <div class="summary">
+        <h3>Changed {count(run.changed, "path")}</h3>
+        {run.undone && (
+          <span class="badge" data-tone="accent">
+            <Icon name="undo" />
+            Undone
+          </span>
+        )}
+        <span class="gap" />
+        {canUndo && <ActionButton live={live} label="Undo" icon="undo" look="outlined" keys="mod+u" run={() => undo([])} />}
+      </div>
+      <ChangeList changes={changes} cwd={run.cwd} restore={canUndo && changes.length > 1 ? (path) => undo([path]) : undefined} />
+      {run.undo !== "complete" && run.undo_detail && <p class="caveat">{visible(run.undo_detail)}</p>}
+      {holdsSpace && (
+        <p class="held">
+          {size(run.held_bytes)} is not freed while the undo copy exists.
+          <ActionButton live={live} label="Drop the undo copy" text="Drop the copy…" icon="trash" run={() => attempt(dropCopy())} />
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+// A proposal that no longer waits, on one line. Its verdict is still there to unfold.
+
+import type { Proposal, ProposalState } from "../generated/protocol";
+import { Icon } from "../parts/Icon";
+import { RiskBadge } from "../parts/RiskBadge";
+import { Code } from "../text/Code";
+import { visibleProse } from "../text/visible";
+import { Diff } from "./Changes";
+import { Findings, Place, Protection, Source } from "./Verdict";
+
+const STATES: Record<ProposalState, string> = {
+  waiting: "Not run",
+  offered: "Not run",
+  approved: "Approved",
+  allowed: "Allowed by your settings",
+  rejected: "Rejected",
+  blocked: "Not run",
+  replaced: "Replaced",
+};
+
+export function SettledCard({ proposal }: { proposal: Proposal }) {
+  return (
+    <details class="card settled">
+      <summary>
+        <Icon name="chevron" />
+        <Code command={proposal.command} />
+        <span class="meta">{STATES[proposal.state]}</span>
+        <RiskBadge risk={proposal.verdict.risk} />
+      </summary>
+      <Record proposal={proposal} />
+    </details>
+  );
+}
+
+/** What the card said when the user decided. */
+export function Record({ proposal }: { proposal: Proposal }) {
+  const { verdict } = proposal;
+  return (
+    <div class="record">
+      {proposal.explanation && <p class="explanation">{visibleProse(proposal.explanation)}</p>}
+      {verdict.diff && <Diff text={verdict.diff} />}
+      <div class="verdict">
+        <Findings verdict={verdict} point={() => undefined} />
+        {verdict.risk !== "blocked" && <Protection verdict={verdict} />}
+        <p class="origin">
+          <Source proposal={proposal} />
+          <Place cwd={verdict.cwd} hosts={verdict.hosts} />
+          <span class="meta">{STATES[proposal.state]}</span>
+        </p>
+      </div>
+    </div>
+  );
+}

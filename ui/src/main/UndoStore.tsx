@@ -1,0 +1,86 @@
+// The runs that can still be taken back, and the space that their copies take.
+
+import { useState } from "preact/hooks";
+import * as backend from "../backend";
+import { ChangeList } from "../conversation/Changes";
+import { UNDO_WORDS } from "../conversation/Verdict";
+import type { UndoEntry } from "../generated/protocol";
+import { Button } from "../parts/Button";
+import { Await, Empty } from "../parts/States";
+import { recordsVersion } from "../state/environment";
+import { attempt, say } from "../state/faults";
+import { useLoad } from "../state/load";
+import { Code } from "../text/Code";
+import { ago, count, size } from "../text/format";
+import { moveFocus } from "./rows";
+
+export function UndoStore() {
+  const entries = useLoad(backend.undoEntries, [recordsVersion.value]);
+  const all = entries.value ?? [];
+  return (
+    <div class="view" onKeyDown={(event) => moveFocus(event, ".row-head")}>
+      <header class="top">
+        <h1>Undo store</h1>
+        {all.length > 0 && (
+          <span class="meta">
+            {size(all.reduce((sum, { bytes }) => sum + bytes, 0))} held for {count(all.length, "run")}
+          </span>
+        )}
+      </header>
+      <div class="rows">
+        <Await data={entries}>
+          {() =>
+            all.length === 0 ? (
+              <Empty icon="undo" title="Nothing to undo">
+                Before a command changes a file, Belay keeps a copy of it here.
+              </Empty>
+            ) : (
+              <ul class="copies">
+                {all.map((entry) => (
+                  <Row key={entry.run} entry={entry} />
+                ))}
+              </ul>
+            )
+          }
+        </Await>
+      </div>
+    </div>
+  );
+}
+
+function Row({ entry }: { entry: UndoEntry }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <li class="row">
+      <button type="button" class="row-head" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <span class="what">
+          <Code command={entry.command.slice(0, 300)} />
+          <span class="meta">{entry.undone ? "Undone" : UNDO_WORDS[entry.undo]}</span>
+        </span>
+        <span class="meta">{size(entry.bytes)}</span>
+        <time class="meta">{ago(entry.started)}</time>
+      </button>
+      {open && <Details entry={entry} />}
+    </li>
+  );
+}
+
+function Details({ entry: { run, undone } }: { entry: UndoEntry }) {
+  const changes = useLoad(() => backend.changes(run), [run]);
+  const undo = (paths: string[]) =>
+    attempt(
+      backend.undo(run, paths).then((summary) => {
+        if (summary) say(summary);
+      }),
+    );
+  return (
+    <div class="row-body">
+      <Await data={changes}>{(all) => <ChangeList changes={all} cwd="" restore={undone ? undefined : (path) => undo([path])} />}</Await>
+      <div class="buttons">
+        {!undone && <Button label="Undo…" icon="undo" look="outlined" run={() => undo([])} />}
+        <span class="gap" />
+        <Button label="Drop the copy…" icon="trash" run={() => attempt(backend.dropUndo(run))} />
+      </div>
+    </div>
+  );
+}

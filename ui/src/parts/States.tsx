@@ -1,0 +1,66 @@
+// The states that every view shares: empty, loading, failed, and a passing message.
+
+import type { ComponentChildren } from "preact";
+import type { BelayError } from "../generated/protocol";
+import { toast } from "../state/faults";
+import type { Loaded } from "../state/load";
+import { visibleProse } from "../text/visible";
+import { Button } from "./Button";
+import { Icon, type IconName } from "./Icon";
+
+export function Empty({ icon, title, children }: { icon: IconName; title: string; children?: ComponentChildren }) {
+  return (
+    <div class="empty">
+      <Icon name={icon} />
+      <p class="title">{title}</p>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+export function Loading({ label }: { label: string }) {
+  return (
+    <p class="loading" role="status">
+      <span class="spinner" />
+      {label}
+    </p>
+  );
+}
+
+export function Fault({ error, children }: { error: Omit<BelayError, "code">; children?: ComponentChildren }) {
+  return (
+    <div class="callout" data-tone="dangerous" role="alert">
+      <Icon name="moderate" />
+      <div class="words">
+        <p>{visibleProse(error.message)}</p>
+        {error.hint && <p class="hint">{visibleProse(error.hint)}</p>}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+export function Await<T>({ data, label = "Loading…", children }: { data: Loaded<T>; label?: string; children: (value: T) => ComponentChildren }) {
+  if (data.error && data.fresh) {
+    return (
+      <Fault error={data.error}>
+        <Button label="Try again" look="outlined" run={data.reload} />
+      </Fault>
+    );
+  }
+  return data.value === undefined ? <Loading label={label} /> : <>{children(data.value)}</>;
+}
+
+export function Toast() {
+  const message = toast.value;
+  return (
+    <div class="toasts" role="status">
+      {message && (
+        <p class="toast" data-tone={message.failed ? "dangerous" : "safe"}>
+          <Icon name={message.failed ? "moderate" : "check"} />
+          {visibleProse(message.text)}
+        </p>
+      )}
+    </div>
+  );
+}

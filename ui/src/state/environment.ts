@@ -1,0 +1,28 @@
+// What both windows follow outside the conversation: the theme, the hotkey and standing warnings.
+
+import { computed, effect, signal } from "@preact/signals";
+import * as backend from "../backend";
+
+export const environment = signal<backend.Environment | null>(null);
+/** Each rises when lists that depend on it should be read again. */
+export const settingsVersion = signal(0);
+export const recordsVersion = signal(0);
+
+const system = matchMedia("(prefers-color-scheme: dark)");
+const systemIsDark = signal(system.matches);
+system.addEventListener("change", () => (systemIsDark.value = system.matches));
+
+export const theme = computed(() => {
+  const chosen = environment.value?.theme ?? "auto";
+  return chosen === "auto" ? (systemIsDark.value ? "dark" : "light") : chosen;
+});
+
+effect(() => {
+  document.documentElement.dataset.theme = theme.value;
+});
+
+export async function refreshEnvironment() {
+  // With a config that cannot be read there is none, and the conversation shows why.
+  environment.value = await backend.environment().catch(() => null);
+  settingsVersion.value++;
+}

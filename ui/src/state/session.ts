@@ -1,0 +1,70 @@
+// The conversation that this window shows.
+
+import { batch, computed, signal } from "@preact/signals";
+import * as backend from "../backend";
+import type { BelayError, Event, Item, Op, Snapshot } from "../generated/protocol";
+import { closeScreens, writeToScreen } from "../terminal/screens";
+import { asError, attempt } from "./faults";
+import { reduce } from "./reducer";
+
+const snapshot = signal<Snapshot | null>(null);
+
+/** Rises each time that the window turns to another session. */
+export const generation = signal(0);
+export const attachError = signal<BelayError | null>(null);
+export const status = computed(() => snapshot.value?.status ?? null);
+export const phase = computed(() => status.value?.phase ?? "idle");
+export const items = computed<Item[]>(() => snapshot.value?.items ?? []);
+export const isEmpty = computed(() => items.value.length === 0);
+
+/** The newest proposal and run, which the keys act on, as long as no later request has been made. */
+export const latest = computed(() => {
+  const newest = (type: Item["body"]["type"]) => items.value.findLast(({ body }) => body.type === type)?.id ?? -1;
+  const proposal = newest("proposal");
+  return { proposal: proposal > newest("request") ? proposal : -1, run: newest("run") };
+});
+
+export const running = computed(() => {
+  const body = items.value.findLast((item) => item.body.type === "run")?.body;
+  return body?.type === "run" && body.status === "running" ? body : null;
+});
+
+let attempts = 0;
+
+export async function attach(target: backend.Target) {
+  const mine = ++attempts;
+  let early: Event[] | null = [];
+  const onEvent = (event: Event) => {
+    if (early) early.push(event);
+    else if (mine === attempts && snapshot.value) snapshot.value = reduce(snapshot.value, event);
+  };
+  const onOutput = async (run: number, bytes: Uint8Array) => {
+    if (mine === attempts) await writeToScreen(run, bytes);
+  };
+  closeScreens();
+  try {
+    const first = await backend.attach(target, onEvent, onOutput);
+    if (mine !== attempts) return;
+    const current = early.reduce(reduce, first);
+    early = null;
+    batch(() => {
+      snapshot.value = current;
+      attachError.value = null;
+      generation.value++;
+    });
+  } catch (error) {
+    if (mine !== attempts) return;
+    batch(() => {
+      snapshot.value = null;
+      attachError.value = asError(error);
+    });
+  }
+}
+
+export function startNew(hosts: string[] = []) {
+  return attach({ type: "new", hosts });
+}
+
+export function send(op: Op) {
+  attempt(backend.send(op));
+}

@@ -1,0 +1,89 @@
+import { render } from "preact-render-to-string";
+import { describe, expect, test } from "vitest";
+import { Code } from "./Code";
+import { ago, duration, quotePath, shortPath, size } from "./format";
+import { cutAt, highlight, type Kind } from "./highlight";
+import { Markdown } from "./Markdown";
+
+const ofKind = (command: string, kind: Kind) => highlight(command).filter((piece) => piece.kind === kind).map(({ text }) => text);
+const markdown = (text: string) => render(<Markdown text={text} />);
+
+describe("highlighting", () => {
+  test("finds the program after each separator, assignment and wrapper", () => {
+    expect(ofKind("LC_ALL=C sudo -n ls -l | wc && echo $(date) 2>&1\npwd", "program")).toEqual(["sudo", "ls", "wc", "echo", "date", "pwd"]);
+  });
+
+  test("leaves what is quoted alone, and knows a comment from a hash in a word", () => {
+    expect(ofKind(`echo 'a | b' "c \\" d" e#f # note`, "string")).toEqual(["'a | b'", '"c \\" d"']);
+    expect(ofKind("echo e#f # note", "comment")).toEqual(["# note"]);
+  });
+
+  test("never adds, drops or reorders a character", () => {
+    const alphabet = [" ", "\n", "'", '"', "\\", "$", "{", "(", ")", "`", "#", "&", "|", ">", "<", "-", "=", "a", "2", "é", "😀"];
+    let seed = 7;
+    const next = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
+    for (let round = 0; round < 3000; round++) {
+      const command = Array.from({ length: next(24) }, () => alphabet[next(alphabet.length)]).join("");
+      const pieces = cutAt(highlight(command), [next(24), next(24)]);
+      expect(pieces.map(({ text }) => text).join("")).toBe(command);
+      expect(pieces.every(({ text, start }) => command.startsWith(text, start))).toBe(true);
+    }
+  });
+
+  test("marks exactly a reason's span", () => {
+    const html = render(<Code command="ls >out" marks={[{ span: { start: 4, end: 6 }, tone: "moderate", active: false }]} />);
+    expect([...html.matchAll(/marked"[^>]*>([^<]*)/g)].map((match) => match[1])).toEqual(["ou"]);
+  });
+
+  test("spells out what would hide or reverse part of a command", () => {
+    expect(render(<Code command={"a\u202eb\u200bc\u001b"} />)).toContain("a\\u{202e}b\\u{200b}c\\u{1b}");
+  });
+});
+
+describe("markdown", () => {
+  test("renders lists, emphasis, code and tables", () => {
+    const html = markdown("**Two** `a<b`\n\n- one\n- two\n\n| a | b |\n|---|--:|\n| 1 | 2 |");
+    for (const part of ["<strong>Two</strong>", "<code>a&lt;b</code>", "<li>one</li>", '<td data-align="right">2</td>']) {
+      expect(html).toContain(part);
+    }
+  });
+
+  test.each([
+    "<script>alert(1)</script>",
+    "hi <img src=x onerror=alert(1)>",
+    "[click](javascript:alert(1))",
+    "![x](https://example.com/leak?secret)",
+    "<https://example.com>",
+    "[a][b]\n\n[b]: https://example.com",
+    "<iframe src=x></iframe>",
+  ])("keeps %s as text", (text) => {
+    const tags = [...markdown(text).matchAll(/<(\w+)/g)].map((match) => match[1]);
+    expect(tags.filter((tag) => tag !== "div" && tag !== "p" && tag !== "span")).toEqual([]);
+  });
+
+  test("shows where a link really leads", () => {
+    expect(markdown("[your bank](https://example.com/x)")).toContain("https://example.com/x");
+  });
+
+  test("does not strike out the text between two home folders", () => {
+    expect(markdown("from ~/a to b~/c")).toContain("from ~/a to b~/c");
+  });
+});
+
+describe("formatting", () => {
+  test("sizes, durations and ages", () => {
+    expect([0, 999, 1000, 999_999, 3_200_000_000].map(size)).toEqual(["0 B", "999 B", "1.0 kB", "1.0 MB", "3.2 GB"]);
+    expect([12, 1234, 75_000].map(duration)).toEqual(["12 ms", "1.2 s", "1 min 15 s"]);
+    expect([0, 120_000, 7_200_000].map((before) => ago(1e12 - before, 1e12))).toEqual(["now", "2m", "2h"]);
+  });
+
+  test("only the home folder itself becomes a tilde", () => {
+    expect(["/home/a/x", "/home/a", "/home/ab"].map((path) => shortPath(path, "/home/a"))).toEqual(["~/x", "~", "/home/ab"]);
+  });
+
+  test("a dropped path is one word to its shell", () => {
+    expect(quotePath("/tmp/plain.txt", false)).toBe("/tmp/plain.txt");
+    expect(quotePath("/tmp/it's $(here)", false)).toBe(`'/tmp/it'\\''s $(here)'`);
+    expect(quotePath("C:\\it’s $x", true)).toBe("'C:\\it’’s $x'");
+  });
+});
