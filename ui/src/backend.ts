@@ -11,7 +11,8 @@ export type Signal =
   | { type: "propose"; command: string }
   | { type: "dropped"; paths: string[] };
 
-export type Target = { type: "current" } | { type: "new"; hosts: string[] } | { type: "conversation"; id: number };
+export type Target =
+  { type: "current" } | { type: "new"; hosts: string[] } | { type: "conversation"; id: number };
 
 export type HotkeyState =
   | { state: "pending" | "off" }
@@ -55,7 +56,9 @@ export async function attach(
 ) {
   const output = new Channel<ArrayBuffer>((frame) => {
     const run = Number(new DataView(frame).getBigInt64(0, true));
-    void onOutput(run, new Uint8Array(frame, 8)).finally(() => tell("acknowledge", { bytes: frame.byteLength }));
+    void onOutput(run, new Uint8Array(frame, 8)).finally(() =>
+      tell("acknowledge", { bytes: frame.byteLength }),
+    );
   });
   return (await sessionCall("attach", { target, events: new Channel(onEvent), output })) as belay.Snapshot;
 }
@@ -72,14 +75,16 @@ export const suggest = (partial: string) => invoke<belay.Suggestion[]>("suggest"
 export const folders = (partial: string) => invoke<string[]>("folders", { partial });
 export const hosts = () => invoke<string[]>("hosts");
 
-export const history = (query: Partial<belay.HistoryQuery>) => invoke<belay.HistoryEntry[]>("history", { query });
+export const history = (query: Partial<belay.HistoryQuery>) =>
+  invoke<belay.HistoryEntry[]>("history", { query });
 export const output = (run: number) => invoke<string | null>("output", { run });
 export const forget = (run: number) => tell("forget", { run });
 export const clearHistory = () => tell("clear_history");
 export const conversations = (search: string) => invoke<belay.Conversation[]>("conversations", { search });
 export const renameConversation = (id: number, title: string) => tell("rename_conversation", { id, title });
 export const deleteConversation = (id: number) => tell("delete_conversation", { id });
-export const exportConversation = (id: number, title: string) => invoke<string | null>("export_conversation", { id, title });
+export const exportConversation = (id: number, title: string) =>
+  invoke<string | null>("export_conversation", { id, title });
 export const changes = (run: number) => invoke<belay.FileChange[]>("changes", { run });
 export const undoEntries = () => invoke<belay.UndoEntry[]>("undo_entries");
 export const undo = (run: number, paths: string[]) => invoke<string | null>("undo", { run, paths });
@@ -89,7 +94,9 @@ export const stopJob = (run: number) => tell("stop_job", { run });
 
 export const environment = () => invoke<Environment>("environment");
 export const settings = () => invoke<Settings>("settings");
-export const setSettings = inOrder((changes: Record<string, Setting>) => invoke<boolean>("set_settings", { changes: Object.entries(changes) }));
+export const setSettings = inOrder((changes: Record<string, Setting>) =>
+  invoke<boolean>("set_settings", { changes: Object.entries(changes) }),
+);
 export const openConfig = (place: "file" | "folder") => tell("open_config", { place });
 export const notes = () => invoke<string[]>("notes");
 export const remember = (text: string, index: number | null) => tell("remember", { text, index });
@@ -100,13 +107,15 @@ export const providers = () => invoke<belay.ProviderInfo[]>("providers");
 export const activeProvider = () => invoke<belay.ActiveProvider>("active_provider");
 export const setKey = (provider: string, key: string) => tell("set_key", { provider, key });
 export const deleteKey = (provider: string) => tell("delete_key", { provider });
-export const testProvider = (provider: string) => invoke<string>("test_provider", { provider });
-export const models = (provider: string) => invoke<string[]>("models", { provider });
+export const testProvider = (provider: string) => invoke<belay.ProviderTest>("test_provider", { provider });
+export const models = (provider: string) => invoke<belay.ModelInfo[]>("models", { provider });
 export const localModels = () => invoke<belay.LocalModel[]>("local_models");
-export const pullModel = (name: string, onThousandths: (done: number) => void) => invoke<boolean>("pull_model", { name, progress: new Channel(onThousandths) });
+export const pullModel = (name: string, onThousandths: (done: number) => void) =>
+  invoke<boolean>("pull_model", { name, progress: new Channel(onThousandths) });
 export const cancelPull = () => tell("cancel_pull");
 
-export const subscribe = (onSignal: (signal: Signal) => void) => tell("subscribe", { signals: new Channel(onSignal) });
+export const subscribe = (onSignal: (signal: Signal) => void) =>
+  tell("subscribe", { signals: new Channel(onSignal) });
 export const painted = () => tell("painted");
 export const hidePopup = () => tell("hide_popup");
 export const fitPopup = (height: number) => tell("fit_popup", { height });

@@ -10,7 +10,7 @@
 mod platform;
 mod prompt;
 
-use std::sync::{Mutex, mpsc};
+use std::sync::{Mutex, TryLockError, mpsc};
 
 use belay::{Answer, Confirmer, Question};
 use tauri::AppHandle;
@@ -18,6 +18,8 @@ use tauri::AppHandle;
 pub(crate) use self::prompt::Prompt;
 use crate::desk::{Desk, lock, logged};
 use crate::windows::Pane;
+
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 /// Puts the library's questions to the user, over whichever window has the keyboard.
 pub(crate) struct Dialog(pub(crate) AppHandle);
@@ -29,9 +31,13 @@ impl Confirmer for Dialog {
     }
 }
 
+pub(crate) fn is_open() -> bool {
+ matches!(ONE_AT_A_TIME.try_lock(), Err(TryLockError::WouldBlock))
+}
+
 /// Blocks until the user has answered, so it is never called on the main thread. Any fault is a no.
 pub(crate) fn ask(app: &AppHandle, over: Pane, prompt: Prompt) -> bool {
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    
     let _turn = lock(&ONE_AT_A_TIME);
     let (sender, answer) = mpsc::channel();
     let parent = over.window(app).filter(|window| window.is_visible().unwrap_or(false));

@@ -6,6 +6,7 @@ use tauri::{AppHandle, Manager, Window, command};
 
 use super::{blocking, with_library, with_session};
 use crate::desk::Desk;
+use crate::dialog;
 use crate::sessions::{Target, Viewer};
 use crate::windows::Pane;
 
@@ -18,6 +19,10 @@ pub(super) async fn attach(window: Window, target: Target, events: Channel<Event
 
 #[command]
 pub(super) async fn send(window: Window, op: Op) -> Result<()> {
+    // A second press of Enter must not queue a second dialog behind the first.
+    if dialog::is_open() && matches!(op, Op::Run { .. } | Op::Undo { .. }) {
+        return Ok(());
+    }
     with_session(window, |session| {
         session.send(op);
         Ok(())
@@ -46,7 +51,7 @@ pub(super) async fn acknowledge(window: Window, bytes: usize) -> Result<()> {
 
 #[command]
 pub(super) async fn assess(window: Window, command: String) -> Result<Verdict> {
-    with_session(window, move |session| session.assess(&command)).await
+    with_session(window, move |session| Ok(session.assess(&command))).await
 }
 
 #[command]

@@ -1,8 +1,8 @@
 //! Commands about providers and models. A key goes in here, and nothing brings one back out.
 
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use belay::{LocalModel, ProviderInfo, Result};
+
+use belay::{ActiveProvider, LocalModel, ModelInfo, ProviderInfo, ProviderTest, PullProgress, Result};
 use tauri::ipc::Channel;
 use tauri::{AppHandle, command};
 use tokio::sync::Notify;
@@ -20,6 +20,11 @@ pub(super) async fn providers(app: AppHandle) -> Result<Vec<ProviderInfo>> {
 }
 
 #[command]
+pub(super) async fn active_provider(app: AppHandle) -> Result<ActiveProvider> {
+    with_library(app, |belay, _| belay.active_provider()).await
+}
+
+#[command]
 pub(super) async fn set_key(app: AppHandle, provider: String, key: String) -> Result<()> {
     with_library(app, move |belay, _| belay.set_key(&provider, &key)).await
 }
@@ -30,12 +35,12 @@ pub(super) async fn delete_key(app: AppHandle, provider: String) -> Result<()> {
 }
 
 #[command]
-pub(super) async fn test_provider(app: AppHandle, provider: String) -> Result<String> {
+pub(super) async fn test_provider(app: AppHandle, provider: String) -> Result<ProviderTest> {
     Desk::of(&app).belay()?.test_provider(&provider).await
 }
 
 #[command]
-pub(super) async fn models(app: AppHandle, provider: String) -> Result<Vec<String>> {
+pub(super) async fn models(app: AppHandle, provider: String) -> Result<Vec<ModelInfo>> {
     Desk::of(&app).belay()?.models(&provider).await
 }
 
@@ -49,10 +54,12 @@ pub(super) async fn local_models(app: AppHandle) -> Result<Vec<LocalModel>> {
 pub(super) async fn pull_model(app: AppHandle, name: String, progress: Channel<u64>) -> Result<bool> {
     let desk = Desk::of(&app);
     let belay = desk.belay()?;
-    let reported = AtomicU64::new(0);
-    let report = move |done: u64, total: u64| {
+    // A model is no use to a build that lacks the worker, so that is said before the download.
+ belay.local_worker()?;
+ let mut reported = 0;
+    let report = move |PullProgress { done, total, .. }| {
         let thousandths = done * 1000 / total.max(1);
-        if reported.swap(thousandths, Ordering::Relaxed) != thousandths {
+        if std::mem::replace(&mut reported, thousandths) != thousandths {
             logged("report progress", progress.send(thousandths));
         }
     };

@@ -45,7 +45,7 @@ pub(super) async fn settings(app: AppHandle) -> Result<Value> {
 #[command]
 pub(super) async fn set_settings(app: AppHandle, changes: Vec<(String, Value)>) -> Result<bool> {
     with_library(app, move |belay, app| {
-        let changes: Vec<_> = changes.iter().map(|(key, value)| (key.as_str(), value.clone())).collect();
+        
         let changed = belay.set(&changes, &Dialog(app.clone()));
         Desk::of(app).watch.records_changed();
         changed

@@ -150,7 +150,7 @@ fn start(app: &AppHandle, target: Target) -> Result<Open> {
     options.cwd = std::env::home_dir();
     match target {
         Target::Current => {}
-        Target::Conversation { id } => options.resume = Resume::Conversation(id),
+        Target::Conversation { id } => (options.resume, options.cwd) = (Resume::Conversation(id), None),
         Target::New { hosts } => {
             // Opening a session connects unasked, so a page may name only the user's own hosts.
             if let Some(unknown) = hosts.iter().find(|host| !belay.hosts().contains(host)) {

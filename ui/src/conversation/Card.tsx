@@ -31,7 +31,11 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
   const wordField = useRef<HTMLInputElement>(null);
   const card = useRef<HTMLElement>(null);
 
-  const reassessed = useLoad(async () => (edited?.trim() ? backend.assess(edited) : null), [edited], REASSESS_DELAY);
+  const reassessed = useLoad(
+    async () => (edited?.trim() ? backend.assess(edited) : null),
+    [edited],
+    REASSESS_DELAY,
+  );
   const editing = edited !== null;
   const verdict = (editing && reassessed.value) || proposal.verdict;
   const blocked = proposal.state === "blocked";
@@ -50,7 +54,8 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
     if (verdict.word && typed.trim() !== verdict.word) wordField.current?.focus();
     else send({ type: "run", proposal: id, typed: verdict.word ? typed.trim() : null, always });
   };
-  const replace = (command: string) => send(blocked ? { type: "exec", command } : { type: "edit", proposal: id, command });
+  const replace = (command: string) =>
+    send({ type: "edit", proposal: id, command });
   const stopEditing = () => {
     setEdited(null);
     focusField();
@@ -73,7 +78,13 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
 
       <div class="command">
         {editing ? (
-          <CommandEditor command={edited} marks={reassessed.fresh ? marks : []} onInput={setEdited} keep={keepEdit} cancel={stopEditing} />
+          <CommandEditor
+            command={edited}
+            marks={reassessed.fresh ? marks : []}
+            onInput={setEdited}
+            keep={keepEdit}
+            cancel={stopEditing}
+          />
         ) : (
           <Code command={proposal.command} marks={marks} />
         )}
@@ -115,19 +126,60 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
             />
           )}
           {!blocked && (
-            <ActionButton label={verdict.risk === "safe" ? "Run" : "Run…"} icon="play" look={verdict.risk === "dangerous" ? "danger" : "primary"} keys="enter" showKeys run={() => run(false)} />
+            <ActionButton
+              label={verdict.risk === "safe" ? "Run" : "Run…"}
+              icon="play"
+              look={verdict.risk === "dangerous" ? "danger" : "primary"}
+              keys="enter"
+              showKeys
+              run={() => run(false)}
+            />
           )}
-          {!blocked && <ActionButton label="Reject" icon="close" keys="mod+backspace" run={() => send({ type: "reject", proposal: id })} />}
+          {!blocked && (
+            <ActionButton
+              label="Reject"
+              icon="close"
+              keys="mod+backspace"
+              run={() => send({ type: "reject", proposal: id })}
+            />
+          )}
           <span class="gap" />
           {!blocked && verdict.always_allow && (
-            <ActionButton label={`Always allow “${visible(verdict.always_allow)}”`} text="Always allow" icon="check" run={() => run(true)} />
+            <ActionButton
+              label={`Always allow “${visible(verdict.always_allow)}”`}
+              text="Always allow"
+              icon="check"
+              run={() => run(true)}
+            />
           )}
-          {isCommand && <ActionButton label="Explain" icon="help" keys="mod+i" pressed={panel === "explain"} run={() => toggle("explain")} />}
+          {isCommand && (
+            <ActionButton
+              label="Explain"
+              icon="help"
+              keys="mod+i"
+              pressed={panel === "explain"}
+              run={() => toggle("explain")}
+            />
+          )}
           {isCommand && !blocked && verdict.risk !== "safe" && (
-            <ActionButton label="Preview" icon="eye" keys="mod+p" pressed={panel === "preview"} run={() => toggle("preview")} />
+            <ActionButton
+              label="Preview"
+              icon="eye"
+              keys="mod+p"
+              pressed={panel === "preview"}
+              run={() => toggle("preview")}
+            />
           )}
-          {isCommand && <ActionButton label="Edit" icon="edit" keys="mod+e" run={() => setEdited(proposal.command)} />}
-          <ActionButton label="Copy command" bare icon="copy" keys="mod+shift+c" run={() => copy(proposal.command)} />
+          {isCommand && (
+            <ActionButton label="Edit" icon="edit" keys="mod+e" run={() => setEdited(proposal.command)} />
+          )}
+          <ActionButton
+            label="Copy command"
+            bare
+            icon="copy"
+            keys="mod+shift+c"
+            run={() => copy(proposal.command)}
+          />
         </footer>
       )}
     </section>
@@ -139,7 +191,13 @@ function Rewrite({ command, take }: { command: string; take: (command: string) =
     <div class="rewrite">
       <span class="meta">Safer</span>
       <Code command={command} />
-      <ActionButton label="Use the safer command" text="Use it" icon="check" look="outlined" run={() => take(command)} />
+      <ActionButton
+        label="Use the safer command"
+        text="Use it"
+        icon="check"
+        look="outlined"
+        run={() => take(command)}
+      />
     </div>
   );
 }

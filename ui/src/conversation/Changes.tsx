@@ -30,7 +30,9 @@ export function ChangeList({ changes, cwd, restore }: Props) {
   if (changes.length === 0) return null;
   const short = (path: string) => {
     const relative = shortPath(path, cwd);
-    return visible(relative !== path && relative !== "~" ? relative.slice(2) : shortPath(path, status.peek()?.home ?? ""));
+    return visible(
+      relative !== path && relative !== "~" ? relative.slice(2) : shortPath(path, status.peek()?.home ?? ""),
+    );
   };
   const hidden = changes.length - shown;
   return (
@@ -40,12 +42,26 @@ export function ChangeList({ changes, cwd, restore }: Props) {
           <Row key={change.path} change={change} short={short} restore={restore} />
         ))}
       </ul>
-      {hidden > 0 && <Button label={`Show ${count(Math.min(hidden, MORE), "more path")}`} icon="down" run={() => setShown(shown + MORE)} />}
+      {hidden > 0 && (
+        <Button
+          label={`Show ${count(Math.min(hidden, MORE), "more path")}`}
+          icon="down"
+          run={() => setShown(shown + MORE)}
+        />
+      )}
     </>
   );
 }
 
-function Row({ change, short, restore }: { change: FileChange; short: (path: string) => string; restore: Props["restore"] }) {
+function Row({
+  change,
+  short,
+  restore,
+}: {
+  change: FileChange;
+  short: (path: string) => string;
+  restore: Props["restore"];
+}) {
   const [open, setOpen] = useState(false);
   const [word, tone] = KINDS[change.kind];
   const name = short(change.path) + (change.is_folder ? "/" : "");
@@ -71,11 +87,17 @@ const LINES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk
 
 export function Diff({ text }: { text: string }) {
   // The lines before the first hunk only repeat the file's name.
-  const lines = text.replace(/^--- .*\n\+\+\+ .*\n/, "").replace(/\n$/, "").split("\n");
+  const lines = text
+    .replace(/^--- .*\n\+\+\+ .*\n/, "")
+    .replace(/\n$/, "")
+    .split("\n");
   return (
     <pre class="diff" tabIndex={0}>
       {lines.map((line) => (
-        <span class={LINES[line.charAt(0)]}>{visible(line.replace(/\r$/, ""))}{"\n"}</span>
+        <span class={LINES[line.charAt(0)]}>
+          {visible(line.replace(/\r$/, ""))}
+          {"\n"}
+        </span>
       ))}
     </pre>
   );

@@ -30,7 +30,16 @@ export function CommandEditor({ command, marks, onInput, keep, cancel }: Props) 
       <div aria-hidden="true">
         <Code command={`${command} `} marks={marks} />
       </div>
-      <textarea ref={field} aria-label="Command" spellcheck={false} autocapitalize="off" autocorrect="off" value={command} onInput={(event) => onInput(event.currentTarget.value)} onKeyDown={onKeyDown} />
+      <textarea
+        ref={field}
+        aria-label="Command"
+        spellcheck={false}
+        autocapitalize="off"
+        autocorrect="off"
+        value={command}
+        onInput={(event) => onInput(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
     </div>
   );
 }

@@ -58,7 +58,10 @@ export function Composer({ children }: { children?: ComponentChildren }) {
   const options = wanted ? (suggestions.value ?? []).slice(0, MOST_SUGGESTIONS).map(asOption) : [];
   const cancel = () => send({ type: "cancel" });
 
-  useAction({ label: "Cancel the request", icon: "stop", keys: "mod+.", run: cancel }, phase.value === "thinking");
+  useAction(
+    { label: "Cancel the request", icon: "stop", keys: "mod+.", run: cancel },
+    phase.value === "thinking",
+  );
   useLayoutEffect(focusField, []);
   useLayoutEffect(() => {
     const element = field.current;
@@ -76,7 +79,10 @@ export function Composer({ children }: { children?: ComponentChildren }) {
     const option = options[selected];
     if (option) option.choose();
     else if (draft.value) submit(draft.value);
-    else actions().find(({ keys }) => keys === "enter")?.run();
+    else
+      actions()
+        .find(({ keys }) => keys === "enter")
+        ?.run();
   };
   const recall = () => {
     const body = items.value.findLast((item) => item.body.type === "request")?.body;
@@ -88,7 +94,8 @@ export function Composer({ children }: { children?: ComponentChildren }) {
     const busy = phase.value === "thinking" || phase.value === "running";
     if (event.key === "Enter" && !event.shiftKey) {
       if (!event.repeat) enter();
-    } else if (event.key === "ArrowDown" && options.length > 0) select(Math.min(selected + 1, options.length - 1));
+    } else if (event.key === "ArrowDown" && options.length > 0)
+      select(Math.min(selected + 1, options.length - 1));
     else if (event.key === "ArrowUp" && selected >= 0) select(selected - 1);
     else if (event.key === "ArrowUp" && !text) recall();
     else if (event.key === "Tab" && completion) change(completion);

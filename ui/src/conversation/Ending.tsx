@@ -19,8 +19,10 @@ export function Ending({ status, code }: { status: string; code: number | null }
       </span>
     );
   }
-  const exited: (typeof ENDINGS)[string] = code === 0 ? ["Done", "check", "safe"] : [`Exit ${code ?? "?"}`, "close", "dangerous"];
-  const [words, icon, tone] = status === "exited" ? exited : (ENDINGS[status] ?? ["Not run", "blocked", "neutral"]);
+  const exited: (typeof ENDINGS)[string] =
+    code === 0 ? ["Done", "check", "safe"] : [`Exit ${code ?? "?"}`, "close", "dangerous"];
+  const [words, icon, tone] =
+    status === "exited" ? exited : (ENDINGS[status] ?? ["Not run", "blocked", "neutral"]);
   return (
     <span class="ending" data-tone={tone}>
       <Icon name={icon} />

@@ -25,7 +25,8 @@ export function Entry({ item: { id, body }, before, after, live }: Props) {
     case "reply":
       return <Reply reply={body} />;
     case "proposal":
-      if (live && (body.state === "waiting" || body.state === "blocked")) return <Card id={id} proposal={body} />;
+      if (live && (body.state === "waiting" || body.state === "blocked"))
+        return <Card id={id} proposal={body} />;
       // A proposal that ran is the head of its run's block.
       return after?.body.type === "run" && ran(body) ? null : <SettledCard proposal={body} />;
     case "run":
@@ -57,7 +58,11 @@ function ran(body: Body): body is Extract<Body, { type: "proposal" }> & { state:
   return body.type === "proposal" && (body.state === "approved" || body.state === "allowed");
 }
 
-function Reply({ reply: { text, reasoning, streaming, usage } }: { reply: Extract<Body, { type: "reply" }> }) {
+function Reply({
+  reply: { text, reasoning, streaming, usage },
+}: {
+  reply: Extract<Body, { type: "reply" }>;
+}) {
   if (!text && !reasoning) return null;
   return (
     <div class="reply" aria-busy={streaming}>
@@ -73,7 +78,9 @@ function Reply({ reply: { text, reasoning, streaming, usage } }: { reply: Extrac
       {text && <Markdown text={text} />}
       {text && usage && (
         <p class="usage">
-          {usage.input.toLocaleString("en")} tokens in{usage.cached > 0 && ` (${usage.cached.toLocaleString("en")} cached)`}, {usage.output.toLocaleString("en")} out
+          {usage.input.toLocaleString("en")} tokens in
+          {usage.cached > 0 && ` (${usage.cached.toLocaleString("en")} cached)`},{" "}
+          {usage.output.toLocaleString("en")} out
         </p>
       )}
     </div>

@@ -21,8 +21,14 @@ export function Explanation({ command, point }: { command: string; point: (mark:
           ) : (
             <dl class="parts">
               {all.map(({ text, span, meaning, depth }) => (
-                <div onMouseEnter={() => point({ span, tone: "accent", active: true })} onMouseLeave={() => point(null)}>
-                  <dt class={depth === 0 ? "code-program" : undefined} style={{ paddingLeft: Math.min(depth, 4) * 14 }}>
+                <div
+                  onMouseEnter={() => point({ span, tone: "accent", active: true })}
+                  onMouseLeave={() => point(null)}
+                >
+                  <dt
+                    class={depth === 0 ? "code-program" : undefined}
+                    style={{ paddingLeft: Math.min(depth, 4) * 14 }}
+                  >
                     {visible(text)}
                   </dt>
                   <dd>{visible(meaning)}</dd>
@@ -51,7 +57,9 @@ export function Trial({ command, cwd }: { command: string; cwd: string }) {
         {({ tried, caveats, changes, predicted, exit_code, output }) => (
           <>
             <h3>
-              {tried ? `On a throwaway copy it changed ${count(changes.length, "path")}` : "Not tried. It is predicted to do this"}
+              {tried
+                ? `On a throwaway copy it changed ${count(changes.length, "path")}`
+                : "Not tried. It is predicted to do this"}
               {tried && exit_code !== 0 && exit_code !== null && `, and exited with ${exit_code}`}
             </h3>
             <ChangeList changes={changes} cwd={cwd} />

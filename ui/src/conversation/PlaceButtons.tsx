@@ -19,9 +19,21 @@ export function PlaceButtons() {
   return (
     <>
       {(hosts.length > 0 || Boolean(known.value?.length)) && (
-        <ActionButton label="Change host" text={visible(hosts.join(", ")) || "This computer"} icon="server" keys="mod+shift+g" run={() => (sheet.value = <HostPicker />)} />
+        <ActionButton
+          label="Change host"
+          text={visible(hosts.join(", ")) || "This computer"}
+          icon="server"
+          keys="mod+shift+g"
+          run={() => (sheet.value = <HostPicker />)}
+        />
       )}
-      <ActionButton label="Change folder" text={visible(shortPath(cwd, home))} icon="folder" keys="mod+g" run={() => (sheet.value = <FolderPicker />)} />
+      <ActionButton
+        label="Change folder"
+        text={visible(shortPath(cwd, home))}
+        icon="folder"
+        keys="mod+g"
+        run={() => (sheet.value = <FolderPicker />)}
+      />
     </>
   );
 }
@@ -33,7 +45,13 @@ function FolderPicker() {
     send({ type: "set_folder", path });
     focusField();
   };
-  const option = (path: string, detail?: string): Option => ({ icon: "folder", label: visible(path), detail, completion: `${path.replace(/\/$/, "")}/`, choose: () => go(path) });
+  const option = (path: string, detail?: string): Option => ({
+    icon: "folder",
+    label: visible(path),
+    detail,
+    completion: `${path.replace(/\/$/, "")}/`,
+    choose: () => go(path),
+  });
   const folders = found.value ?? [];
   const whole = query !== "" && (folders.length === 0 || /(^~|[\\/]|\.\.)$/.test(query));
   const first = query ? (whole ? [option(query)] : []) : [option("~", "Home"), option("..", "Up one")];

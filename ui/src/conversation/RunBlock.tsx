@@ -62,7 +62,14 @@ export function RunBlock({ run, proposal, live }: { run: Run; proposal: Proposal
   return (
     <section class="card run" data-status={run.status} aria-label={`Run of ${run.command}`} ref={block}>
       <header>
-        <button type="button" class="head" aria-expanded={unfolded} disabled={!proposal} title="Show the verdict" onClick={() => setUnfolded(!unfolded)}>
+        <button
+          type="button"
+          class="head"
+          aria-expanded={unfolded}
+          disabled={!proposal}
+          title="Show the verdict"
+          onClick={() => setUnfolded(!unfolded)}
+        >
           <Icon name="chevron" />
           <Code command={run.command} />
         </button>
@@ -77,7 +84,11 @@ export function RunBlock({ run, proposal, live }: { run: Run; proposal: Proposal
       {unfolded && proposal && <Record proposal={proposal} />}
 
       {finding && drawn && <FindBar screen={drawn} close={stopFinding} />}
-      {drawn ? <TerminalView screen={drawn} live={running} columns={columns} rows={rows} /> : hasOutput && <StoredOutput text={run.output} rows={rows} />}
+      {drawn ? (
+        <TerminalView screen={drawn} live={running} columns={columns} rows={rows} />
+      ) : (
+        hasOutput && <StoredOutput text={run.output} rows={rows} />
+      )}
       {run.hidden_input && running && (
         <p class="secret" role="status">
           <Icon name="lock" />
@@ -88,21 +99,67 @@ export function RunBlock({ run, proposal, live }: { run: Run; proposal: Proposal
 
       <footer>
         <Ending status={run.status} code={run.exit_code} />
-        <span class="meta">{running ? <Elapsed since={run.started} /> : run.duration_ms !== null && duration(run.duration_ms)}</span>
+        <span class="meta">
+          {running ? <Elapsed since={run.started} /> : run.duration_ms !== null && duration(run.duration_ms)}
+        </span>
         {run.jobs > 0 && <span class="meta">Left {count(run.jobs, "background job")}</span>}
         <span class="gap" />
-        {failed && <ActionButton live={live} label="Why did that fail?" icon="help" look="outlined" keys="mod+shift+y" run={() => send({ type: "why", run: run.id })} />}
+        {failed && (
+          <ActionButton
+            live={live}
+            label="Why did that fail?"
+            icon="help"
+            look="outlined"
+            keys="mod+shift+y"
+            run={() => send({ type: "why", run: run.id })}
+          />
+        )}
         {hasOutput && (
           <>
-            <ActionButton live={live} bare label="Find in output" icon="search" keys="mod+shift+f" run={() => attempt(revive().then(() => setFinding(true)))} />
-            <ActionButton live={live} bare label="Copy output" icon="copy" run={() => attempt(copyOutput())} />
-            <ActionButton live={live} bare label="Taller terminal" icon="expand" pressed={tall} run={() => attempt(revive().then(() => setTall(!tall)))} />
+            <ActionButton
+              live={live}
+              bare
+              label="Find in output"
+              icon="search"
+              keys="mod+shift+f"
+              run={() => attempt(revive().then(() => setFinding(true)))}
+            />
+            <ActionButton
+              live={live}
+              bare
+              label="Copy output"
+              icon="copy"
+              run={() => attempt(copyOutput())}
+            />
+            <ActionButton
+              live={live}
+              bare
+              label="Taller terminal"
+              icon="expand"
+              pressed={tall}
+              run={() => attempt(revive().then(() => setTall(!tall)))}
+            />
           </>
         )}
         {running ? (
-          <ActionButton key="stop" label="Stop" icon="stop" look="outlined" keys="mod+." run={() => send({ type: "stop" })} />
+          <ActionButton
+            key="stop"
+            label="Stop"
+            icon="stop"
+            look="outlined"
+            keys="mod+."
+            run={() => send({ type: "stop" })}
+          />
         ) : (
-          proposal?.action === "command" && <ActionButton live={live} bare label="Run again" icon="again" run={() => send({ type: "exec", command: run.command })} />
+          proposal?.action === "command" && (
+            <ActionButton
+              live={live}
+              bare
+              label="Run again"
+              icon="again"
+              run={() => send({ type: "exec", command: run.command })}
+            />
+          )
         )}
       </footer>
     </section>

@@ -34,14 +34,33 @@ export function RunChanges({ run, live }: { run: Run; live: boolean }) {
           </span>
         )}
         <span class="gap" />
-        {canUndo && <ActionButton live={live} label="Undo" icon="undo" look="outlined" keys="mod+u" run={() => undo([])} />}
+        {canUndo && (
+          <ActionButton
+            live={live}
+            label="Undo"
+            icon="undo"
+            look="outlined"
+            keys="mod+u"
+            run={() => undo([])}
+          />
+        )}
       </div>
-      <ChangeList changes={changes} cwd={run.cwd} restore={canUndo && changes.length > 1 ? (path) => undo([path]) : undefined} />
+      <ChangeList
+        changes={changes}
+        cwd={run.cwd}
+        restore={canUndo && changes.length > 1 ? (path) => undo([path]) : undefined}
+      />
       {run.undo !== "complete" && run.undo_detail && <p class="caveat">{visible(run.undo_detail)}</p>}
       {holdsSpace && (
         <p class="held">
           {size(run.held_bytes)} is not freed while the undo copy exists.
-          <ActionButton live={live} label="Drop the undo copy" text="Drop the copy…" icon="trash" run={() => attempt(dropCopy())} />
+          <ActionButton
+            live={live}
+            label="Drop the undo copy"
+            text="Drop the copy…"
+            icon="trash"
+            run={() => attempt(dropCopy())}
+          />
         </p>
       )}
     </div>

@@ -34,7 +34,9 @@ function announcement(): string {
     case "proposal":
       return `${RISK_WORDS[body.verdict.risk]} command, ${body.state}: ${body.command}. ${body.verdict.effects.map(({ text }) => text).join(". ")}`;
     case "run":
-      return body.status === "running" ? "Running" : `Ended with status ${body.exit_code ?? body.status}. ${body.output.slice(0, 600)}`;
+      return body.status === "running"
+        ? "Running"
+        : `Ended with status ${body.exit_code ?? body.status}. ${body.output.slice(0, 600)}`;
     case "reply":
       return body.streaming ? "" : body.text;
     case "notice":

@@ -82,12 +82,25 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
   const last = all.at(-1)?.body;
   const streaming = last?.type === "reply" && last.streaming && (last.text || last.reasoning);
   return (
-    <div class="transcript" ref={scroller} onScroll={onScroll} tabIndex={all.length > 0 ? 0 : -1} role="region" aria-label="Conversation">
+    <div
+      class="transcript"
+      ref={scroller}
+      onScroll={onScroll}
+      tabIndex={all.length > 0 ? 0 : -1}
+      role="region"
+      aria-label="Conversation"
+    >
       <div class="column" ref={column}>
         {all.length === 0 && children}
         {first > 0 && <Button label="Show earlier" icon="up" run={showEarlier} />}
         {shown.map((item, index) => (
-          <Steady key={item.id} item={item} before={all[first + index - 1]} after={shown[index + 1]} live={item.id === latest.value.proposal || item.id === latest.value.run} />
+          <Steady
+            key={item.id}
+            item={item}
+            before={all[first + index - 1]}
+            after={shown[index + 1]}
+            live={item.id === latest.value.proposal || item.id === latest.value.run}
+          />
         ))}
         {phase.value === "thinking" && !streaming && <Loading label="Working…" />}
       </div>

@@ -8,7 +8,15 @@ import type { Mark } from "../text/Code";
 import { shortPath } from "../text/format";
 import { visible } from "../text/visible";
 
-const EFFECT_ICONS: Record<string, IconName> = { read: "eye", write: "edit", delete: "trash", network: "globe", privilege: "key", process: "pulse", service: "server" };
+const EFFECT_ICONS: Record<string, IconName> = {
+  read: "eye",
+  write: "edit",
+  delete: "trash",
+  network: "globe",
+  privilege: "key",
+  process: "pulse",
+  service: "server",
+};
 
 export const UNDO_WORDS: Record<Undoable, string> = {
   unneeded: "Nothing to undo",
@@ -17,10 +25,17 @@ export const UNDO_WORDS: Record<Undoable, string> = {
   impossible: "Cannot be undone",
 };
 
-const UNDO_TONES: Record<Undoable, string> = { unneeded: "neutral", complete: "safe", partial: "moderate", impossible: "dangerous" };
+const UNDO_TONES: Record<Undoable, string> = {
+  unneeded: "neutral",
+  complete: "safe",
+  partial: "moderate",
+  impossible: "dangerous",
+};
 
 export function marksOf({ reasons }: Verdict, pointed: number | null): Mark[] {
-  return reasons.flatMap(({ span, risk }, index) => (span && (risk !== "safe" || index === pointed) ? [{ span, tone: risk, active: index === pointed }] : []));
+  return reasons.flatMap(({ span, risk }, index) =>
+    span && (risk !== "safe" || index === pointed) ? [{ span, tone: risk, active: index === pointed }] : [],
+  );
 }
 
 export function Source({ proposal: { origin, provider } }: { proposal: Proposal }) {
@@ -58,18 +73,26 @@ export function Place({ cwd, hosts }: { cwd: string; hosts: string[] }) {
 
 export function Findings({ verdict, point }: { verdict: Verdict; point: (reason: number | null) => void }) {
   const { reasons, effects } = verdict;
-  const repeatsReason = ({ text, paths }: EffectLine) => paths.length < 2 && reasons.some((reason) => reason.text === text);
+  const repeatsReason = ({ text, paths }: EffectLine) =>
+    paths.length === 0 && reasons.some((reason) => reason.text === text);
   return (
     <ul class="findings" aria-label="What it will do">
       {reasons.map(({ text, risk }, index) => (
-        <li class="reason" data-tone={risk} onMouseEnter={() => point(index)} onMouseLeave={() => point(null)}>
+        <li
+          class="reason"
+          data-tone={risk}
+          onMouseEnter={() => point(index)}
+          onMouseLeave={() => point(null)}
+        >
           <Icon name={risk} />
           {visible(text)}
         </li>
       ))}
-      {effects.filter((effect) => !repeatsReason(effect)).map((effect) => (
-        <Effect effect={effect} />
-      ))}
+      {effects
+        .filter((effect) => !repeatsReason(effect))
+        .map((effect) => (
+          <Effect effect={effect} />
+        ))}
     </ul>
   );
 }
@@ -78,7 +101,7 @@ function Effect({ effect: { kind, text, paths } }: { effect: EffectLine }) {
   return (
     <li class="effect">
       <Icon name={EFFECT_ICONS[kind] ?? "info"} />
-      {paths.length < 2 ? (
+      {paths.length === 0 ? (
         visible(text)
       ) : (
         <details open={kind === "delete" && paths.length <= 6}>

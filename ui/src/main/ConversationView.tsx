@@ -24,14 +24,19 @@ const ROWS = 20;
 
 export function ConversationView() {
   const id = status.value?.conversation ?? null;
-  const title = (id !== null && titles.value.get(id)) || (isEmpty.value ? "New conversation" : "Conversation");
+  const title =
+    (id !== null && titles.value.get(id)) || (isEmpty.value ? "New conversation" : "Conversation");
   return (
     <>
       <Header key={id} id={id} title={title} />
       {attachError.value ? (
         <div class="page">
           <Fault error={attachError.value}>
-            <Button label="Open config.toml" look="outlined" run={() => attempt(backend.openConfig("file"))} />
+            <Button
+              label="Open config.toml"
+              look="outlined"
+              run={() => attempt(backend.openConfig("file"))}
+            />
             <Button label="Try again" look="outlined" run={() => void attach({ type: "current" })} />
           </Fault>
         </div>
@@ -44,7 +49,14 @@ export function ConversationView() {
         <Composer>
           <div class="bar">
             <PlaceButtons />
-            {status.value?.provider && <Button label="Change provider" text={status.value.provider} icon="spark" run={() => showSettings("Providers")} />}
+            {status.value?.provider && (
+              <Button
+                label="Change provider"
+                text={status.value.provider}
+                icon="spark"
+                run={() => showSettings("Providers")}
+              />
+            )}
             <span class="gap" />
             <SendButton />
           </div>
@@ -55,8 +67,28 @@ export function ConversationView() {
 }
 
 function SendButton() {
-  if (phase.value === "thinking") return <Button bare label="Cancel the request" icon="stop" look="outlined" keys="mod+." run={() => send({ type: "cancel" })} />;
-  return <Button bare label="Send" icon="send" look="primary" keys="enter" disabled={!draft.value.trim()} run={() => submit(draft.value)} />;
+  if (phase.value === "thinking")
+    return (
+      <Button
+        bare
+        label="Cancel the request"
+        icon="stop"
+        look="outlined"
+        keys="mod+."
+        run={() => send({ type: "cancel" })}
+      />
+    );
+  return (
+    <Button
+      bare
+      label="Send"
+      icon="send"
+      look="primary"
+      keys="enter"
+      disabled={!draft.value.trim()}
+      run={() => submit(draft.value)}
+    />
+  );
 }
 
 function Header({ id, title }: { id: number | null; title: string }) {
@@ -67,14 +99,42 @@ function Header({ id, title }: { id: number | null; title: string }) {
   };
   return (
     <header class="top">
-      {renaming && id !== null ? <TitleField id={id} title={title} done={() => setRenaming(false)} /> : <h1 class="label">{visible(title)}</h1>}
+      {renaming && id !== null ? (
+        <TitleField id={id} title={title} done={() => setRenaming(false)} />
+      ) : (
+        <h1 class="label">{visible(title)}</h1>
+      )}
       <span class="gap" />
-      {!isEmpty.value && <ActionButton bare label="What was sent to the model" icon="eye" run={() => (sheet.value = <Sent />)} />}
+      {!isEmpty.value && (
+        <ActionButton
+          bare
+          label="What was sent to the model"
+          icon="eye"
+          run={() => (sheet.value = <Sent />)}
+        />
+      )}
       {id !== null && (
         <>
-          <ActionButton bare label="Rename conversation" icon="edit" keys="f2" run={() => setRenaming(true)} />
-          <ActionButton bare label="Export as Markdown" icon="download" keys="mod+shift+e" run={() => attempt(save(id))} />
-          <ActionButton bare label="Delete conversation" icon="trash" run={() => (sheet.value = <Delete id={id} title={title} />)} />
+          <ActionButton
+            bare
+            label="Rename conversation"
+            icon="edit"
+            keys="f2"
+            run={() => setRenaming(true)}
+          />
+          <ActionButton
+            bare
+            label="Export as Markdown"
+            icon="download"
+            keys="mod+shift+e"
+            run={() => attempt(save(id))}
+          />
+          <ActionButton
+            bare
+            label="Delete conversation"
+            icon="trash"
+            run={() => (sheet.value = <Delete id={id} title={title} />)}
+          />
         </>
       )}
       <Button {...PALETTE} showKeys />
@@ -95,7 +155,16 @@ function TitleField({ id, title, done }: { id: number; title: string; done: () =
     event.preventDefault();
     focusField();
   };
-  return <input ref={input} class="input title" aria-label="Title" defaultValue={title} onKeyDown={onKeyDown} onBlur={done} />;
+  return (
+    <input
+      ref={input}
+      class="input title"
+      aria-label="Title"
+      defaultValue={title}
+      onKeyDown={onKeyDown}
+      onBlur={done}
+    />
+  );
 }
 
 function Delete({ id, title }: { id: number; title: string }) {

@@ -35,14 +35,28 @@ export function History() {
         <h1>History</h1>
         <label class="search boxed">
           <Icon name="search" />
-          <input ref={search} aria-label="Search history" placeholder="Search commands and requests" spellcheck={false} onInput={(event) => setFilter({ ...filter, text: event.currentTarget.value })} />
+          <input
+            ref={search}
+            aria-label="Search history"
+            placeholder="Search commands and requests"
+            spellcheck={false}
+            onInput={(event) => setFilter({ ...filter, text: event.currentTarget.value })}
+          />
         </label>
         <span class="gap" />
         <div class="filters" role="group" aria-label="Filters">
           {RISKS.map((risk) => (
-            <Button label={RISK_WORDS[risk]} pressed={filter.risk === risk} run={() => setFilter({ ...filter, risk: filter.risk === risk ? null : risk })} />
+            <Button
+              label={RISK_WORDS[risk]}
+              pressed={filter.risk === risk}
+              run={() => setFilter({ ...filter, risk: filter.risk === risk ? null : risk })}
+            />
           ))}
-          <Button label="Failed" pressed={filter.failed} run={() => setFilter({ ...filter, failed: !filter.failed })} />
+          <Button
+            label="Failed"
+            pressed={filter.failed}
+            run={() => setFilter({ ...filter, failed: !filter.failed })}
+          />
         </div>
       </header>
       <div class="rows" ref={scroller}>
@@ -55,7 +69,10 @@ export function History() {
 /** A page of entries, which brings the next when its end comes near. */
 function Page({ filter, before }: { filter: Filter; before: number | null }) {
   const key = JSON.stringify(filter);
-  const entries = useLoad(() => backend.history({ ...filter, before, limit: PAGE }), [key, before, recordsVersion.value]);
+  const entries = useLoad(
+    () => backend.history({ ...filter, before, limit: PAGE }),
+    [key, before, recordsVersion.value],
+  );
   const [extended, extend] = useState<string | null>(null);
   const end = useRef<HTMLDivElement>(null);
   const last = entries.value?.length === PAGE ? entries.value.at(-1) : undefined;
@@ -75,7 +92,9 @@ function Page({ filter, before }: { filter: Filter; before: number | null }) {
         <>
           {all.length === 0 && before === null && (
             <Empty icon="clock" title={filtered ? "No run matches" : "Nothing has run yet"}>
-              {filtered ? "Try other words, or fewer filters." : "Every command that you run will be listed here."}
+              {filtered
+                ? "Try other words, or fewer filters."
+                : "Every command that you run will be listed here."}
             </Empty>
           )}
           <ul class="history">
@@ -83,7 +102,8 @@ function Page({ filter, before }: { filter: Filter; before: number | null }) {
               <Row key={entry.id} entry={entry} />
             ))}
           </ul>
-          {last && (extended === key ? <Page filter={filter} before={last.id} /> : <div class="more" ref={end} />)}
+          {last &&
+            (extended === key ? <Page filter={filter} before={last.id} /> : <div class="more" ref={end} />)}
         </>
       )}
     </Await>
@@ -99,7 +119,9 @@ function Row({ entry }: { entry: HistoryEntry }) {
         <span class="what">
           {command && <Code command={command.slice(0, 300)} />}
           <span class="meta">
-            <span class="label">{visible(request && !request.startsWith("!") ? request : "Typed by you")}</span>
+            <span class="label">
+              {visible(request && !request.startsWith("!") ? request : "Typed by you")}
+            </span>
           </span>
         </span>
         {risk && <RiskBadge risk={risk} />}
@@ -113,10 +135,19 @@ function Row({ entry }: { entry: HistoryEntry }) {
   );
 }
 
-function Details({ entry: { id, command, cwd, host, time, duration_ms, provider, conversation } }: { entry: HistoryEntry }) {
+function Details({
+  entry: { id, command, cwd, host, time, duration_ms, provider, conversation },
+}: {
+  entry: HistoryEntry;
+}) {
   const output = useLoad(() => backend.output(id), [id]);
   const place = host ? `${host}:${cwd}` : shortPath(cwd, status.value?.home ?? "");
-  const facts = [place, new Date(time).toLocaleString(), duration_ms !== null && duration(duration_ms), provider];
+  const facts = [
+    place,
+    new Date(time).toLocaleString(),
+    duration_ms !== null && duration(duration_ms),
+    provider,
+  ];
   return (
     <div class="row-body">
       <p class="meta">{visible(facts.filter(Boolean).join("  ·  "))}</p>
@@ -135,9 +166,18 @@ function Details({ entry: { id, command, cwd, host, time, duration_ms, provider,
         }
       </Await>
       <div class="buttons">
-        {command && <Button label="Run again" icon="again" look="outlined" run={() => attempt(runAgain(command, cwd, host))} />}
+        {command && (
+          <Button
+            label="Run again"
+            icon="again"
+            look="outlined"
+            run={() => attempt(runAgain(command, cwd, host))}
+          />
+        )}
         {command && <Button label="Copy" icon="copy" run={() => copy(command)} />}
-        {conversation !== null && <Button label="Open conversation" icon="chat" run={() => openConversation(conversation)} />}
+        {conversation !== null && (
+          <Button label="Open conversation" icon="chat" run={() => openConversation(conversation)} />
+        )}
         <span class="gap" />
         <Button label="Forget" icon="trash" run={() => attempt(backend.forget(id))} />
       </div>

@@ -32,7 +32,12 @@ export function Jobs() {
                         {pids.length === 1 ? "Process" : "Processes"} {pids.join(", ")}
                       </span>
                     </span>
-                    <Button label="Stop" icon="stop" look="outlined" run={() => attempt(backend.stopJob(run))} />
+                    <Button
+                      label="Stop"
+                      icon="stop"
+                      look="outlined"
+                      run={() => attempt(backend.stopJob(run))}
+                    />
                   </li>
                 ))}
               </ul>

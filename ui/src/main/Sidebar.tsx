@@ -26,9 +26,17 @@ export function Sidebar() {
   const searchField = useRef<HTMLInputElement>(null);
   const found = useLoad(() => backend.conversations(search), [search, recordsVersion.value]);
   const jobs = useLoad(backend.jobs, [recordsVersion.value]);
-  useAction({ label: "Search conversations", icon: "search", keys: "mod+f", run: () => searchField.current?.focus() });
+  useAction({
+    label: "Search conversations",
+    icon: "search",
+    keys: "mod+f",
+    run: () => searchField.current?.focus(),
+  });
   useEffect(() => {
-    titles.value = new Map([...titles.value, ...(found.value ?? []).map(({ id, title }) => [id, title] as const)]);
+    titles.value = new Map([
+      ...titles.value,
+      ...(found.value ?? []).map(({ id, title }) => [id, title] as const),
+    ]);
   }, [found.value]);
 
   const link = (to: backend.View) => ({ current: view.value === to, run: () => show(to) });
@@ -38,13 +46,34 @@ export function Sidebar() {
       <div class="conversations" onKeyDown={(event) => moveFocus(event, "input, .link")}>
         <label class="search">
           <Icon name="search" />
-          <input ref={searchField} aria-label="Search conversations" placeholder="Search" spellcheck={false} value={search} onInput={(event) => setSearch(event.currentTarget.value)} />
+          <input
+            ref={searchField}
+            aria-label="Search conversations"
+            placeholder="Search"
+            spellcheck={false}
+            value={search}
+            onInput={(event) => setSearch(event.currentTarget.value)}
+          />
         </label>
         <p class="caption">Conversations</p>
-        <Await data={found}>{(all) => (all.length > 0 ? <Conversations all={all.slice(0, MOST)} /> : <p class="nothing">{search ? "No conversation matches." : "None yet."}</p>)}</Await>
+        <Await data={found}>
+          {(all) =>
+            all.length > 0 ? (
+              <Conversations all={all.slice(0, MOST)} />
+            ) : (
+              <p class="nothing">{search ? "No conversation matches." : "None yet."}</p>
+            )
+          }
+        </Await>
       </div>
       <Link label="History" icon="clock" keys="mod+y" {...link("history")} />
-      <Link label="Background jobs" icon="pulse" keys="mod+j" count={jobs.value?.length ?? 0} {...link("jobs")} />
+      <Link
+        label="Background jobs"
+        icon="pulse"
+        keys="mod+j"
+        count={jobs.value?.length ?? 0}
+        {...link("jobs")}
+      />
       <Link label="Undo store" icon="undo" keys="mod+b" {...link("undo")} />
       <Link label="Settings" icon="settings" keys="mod+," {...link("settings")} />
     </nav>
@@ -74,7 +103,13 @@ function Conversations({ all }: { all: Conversation[] }) {
     <ul>
       {all.map(({ id, title, updated }, index) => (
         <li key={id}>
-          <button type="button" class="link" tabIndex={index === 0 ? 0 : -1} aria-current={id === current ? "page" : undefined} onClick={() => openConversation(id)}>
+          <button
+            type="button"
+            class="link"
+            tabIndex={index === 0 ? 0 : -1}
+            aria-current={id === current ? "page" : undefined}
+            onClick={() => openConversation(id)}
+          >
             <span class="label">{visible(title)}</span>
             <span class="meta">{ago(updated)}</span>
           </button>

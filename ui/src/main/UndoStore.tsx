@@ -75,7 +75,9 @@ function Details({ entry: { run, undone } }: { entry: UndoEntry }) {
     );
   return (
     <div class="row-body">
-      <Await data={changes}>{(all) => <ChangeList changes={all} cwd="" restore={undone ? undefined : (path) => undo([path])} />}</Await>
+      <Await data={changes}>
+        {(all) => <ChangeList changes={all} cwd="" restore={undone ? undefined : (path) => undo([path])} />}
+      </Await>
       <div class="buttons">
         {!undone && <Button label="Undo…" icon="undo" look="outlined" run={() => undo([])} />}
         <span class="gap" />

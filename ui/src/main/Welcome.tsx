@@ -24,7 +24,10 @@ export function Welcome() {
     <div class="welcome">
       <img src={logo} alt="" width={56} height={56} />
       <h2>What do you want to do?</h2>
-      <p>Say it in plain words. You see what the command will really do before it runs, and you can undo its changes to files.</p>
+      <p>
+        Say it in plain words. You see what the command will really do before it runs, and you can undo its
+        changes to files.
+      </p>
       <ul class="examples" aria-label="Examples">
         {EXAMPLES.map(([icon, request]) => (
           <li>

@@ -5,7 +5,8 @@ import type { View } from "../backend";
 import { focusField } from "../state/draft";
 import { attach, send, startNew, status } from "../state/session";
 
-export type Section = "General" | "Providers" | "Safety" | "Shell and limits" | "History and notes" | "Doctor";
+export type Section =
+  "General" | "Providers" | "Safety" | "Shell and limits" | "History and notes" | "Doctor";
 
 export const view = signal<View>("conversation");
 export const section = signal<Section>("General");

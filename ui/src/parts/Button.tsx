@@ -29,7 +29,18 @@ interface Props {
   run: () => void;
 }
 
-export function Button({ label, icon, look = "quiet", bare, text, keys, showKeys, pressed, disabled, run }: Props) {
+export function Button({
+  label,
+  icon,
+  look = "quiet",
+  bare,
+  text,
+  keys,
+  showKeys,
+  pressed,
+  disabled,
+  run,
+}: Props) {
   return (
     <button
       type="button"

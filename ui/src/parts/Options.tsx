@@ -23,14 +23,30 @@ export function steering(id: string, options: Option[], selected: number) {
   } as const;
 }
 
-export function Options({ id, label, options, selected }: { id: string; label: string; options: Option[]; selected: number }) {
+export function Options({
+  id,
+  label,
+  options,
+  selected,
+}: {
+  id: string;
+  label: string;
+  options: Option[];
+  selected: number;
+}) {
   const list = useRef<HTMLUListElement>(null);
   useLayoutEffect(() => list.current?.children[selected]?.scrollIntoView({ block: "nearest" }), [selected]);
   if (options.length === 0) return null;
   return (
     <ul class="options" id={id} role="listbox" aria-label={label} ref={list}>
       {options.map((option, index) => (
-        <li id={`${id}-${index}`} role="option" aria-selected={index === selected} onMouseDown={(event) => event.preventDefault()} onClick={option.choose}>
+        <li
+          id={`${id}-${index}`}
+          role="option"
+          aria-selected={index === selected}
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={option.choose}
+        >
           <Icon name={option.icon} />
           <span class="label">{option.label}</span>
           <span class="detail">{option.detail}</span>

@@ -5,13 +5,30 @@ import { type Action, actions, sheet } from "../state/actions";
 import { Keys } from "./Button";
 import { Picker } from "./Sheet";
 
-export const PALETTE: Action = { label: "Actions", icon: "search", keys: "mod+k", run: () => (sheet.value = <Palette />) };
+export const PALETTE: Action = {
+  label: "Actions",
+  icon: "search",
+  keys: "mod+k",
+  run: () => (sheet.value = <Palette />),
+};
 
 function Palette() {
   const [query, setQuery] = useState("");
   const words = query.toLowerCase().split(/\s+/);
   const options = actions()
-    .filter(({ label }) => label !== PALETTE.label && words.every((word) => label.toLowerCase().includes(word)))
+    .filter(
+      ({ label }) => label !== PALETTE.label && words.every((word) => label.toLowerCase().includes(word)),
+    )
     .map(({ label, icon, keys, run }) => ({ label, icon, aside: keys && <Keys keys={keys} />, choose: run }));
-  return <Picker label="Actions" icon="search" placeholder="Search actions" query={query} onQuery={setQuery} options={options} nothing="No action has that name." />;
+  return (
+    <Picker
+      label="Actions"
+      icon="search"
+      placeholder="Search actions"
+      query={query}
+      onQuery={setQuery}
+      options={options}
+      nothing="No action has that name."
+    />
+  );
 }

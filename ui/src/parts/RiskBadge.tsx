@@ -3,7 +3,12 @@
 import type { Risk } from "../generated/protocol";
 import { Icon } from "./Icon";
 
-export const RISK_WORDS: Record<Risk, string> = { safe: "Safe", moderate: "Moderate", dangerous: "Dangerous", blocked: "Blocked" };
+export const RISK_WORDS: Record<Risk, string> = {
+  safe: "Safe",
+  moderate: "Moderate",
+  dangerous: "Dangerous",
+  blocked: "Blocked",
+};
 
 export function RiskBadge({ risk }: { risk: Risk }) {
   return (

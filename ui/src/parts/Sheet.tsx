@@ -14,7 +14,15 @@ export function closeSheet() {
   sheet.value = null;
 }
 
-export function Sheet({ label, wide, children }: { label: string; wide?: boolean; children: ComponentChildren }) {
+export function Sheet({
+  label,
+  wide,
+  children,
+}: {
+  label: string;
+  wide?: boolean;
+  children: ComponentChildren;
+}) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     if (!dialog.current?.open) dialog.current?.showModal();

@@ -8,7 +8,15 @@ import { visibleProse } from "../text/visible";
 import { Button } from "./Button";
 import { Icon, type IconName } from "./Icon";
 
-export function Empty({ icon, title, children }: { icon: IconName; title: string; children?: ComponentChildren }) {
+export function Empty({
+  icon,
+  title,
+  children,
+}: {
+  icon: IconName;
+  title: string;
+  children?: ComponentChildren;
+}) {
   return (
     <div class="empty">
       <Icon name={icon} />
@@ -27,7 +35,13 @@ export function Loading({ label }: { label: string }) {
   );
 }
 
-export function Fault({ error, children }: { error: Omit<BelayError, "code">; children?: ComponentChildren }) {
+export function Fault({
+  error,
+  children,
+}: {
+  error: Omit<BelayError, "code">;
+  children?: ComponentChildren;
+}) {
   return (
     <div class="callout" data-tone="dangerous" role="alert">
       <Icon name="moderate" />
@@ -40,7 +54,15 @@ export function Fault({ error, children }: { error: Omit<BelayError, "code">; ch
   );
 }
 
-export function Await<T>({ data, label = "Loading…", children }: { data: Loaded<T>; label?: string; children: (value: T) => ComponentChildren }) {
+export function Await<T>({
+  data,
+  label = "Loading…",
+  children,
+}: {
+  data: Loaded<T>;
+  label?: string;
+  children: (value: T) => ComponentChildren;
+}) {
   if (data.error && data.fresh) {
     return (
       <Fault error={data.error}>

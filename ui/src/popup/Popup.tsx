@@ -29,7 +29,10 @@ export function Popup() {
     let asked = 0;
     const observer = new ResizeObserver(() => {
       // The conversation counts at its full height, whatever room it has now; then come the borders.
-      const natural = parts.reduce((sum, part) => sum + ((part === transcript ? column() : part)?.getBoundingClientRect().height ?? 0), 2);
+      const natural = parts.reduce(
+        (sum, part) => sum + ((part === transcript ? column() : part)?.getBoundingClientRect().height ?? 0),
+        2,
+      );
       const height = Math.ceil(Math.max(natural, hasSheet ? SHEET_HEIGHT : 0));
       if (height !== asked) attempt(backend.fitPopup((asked = height)));
     });
@@ -57,8 +60,24 @@ export function Popup() {
             </span>
           )}
           <span class="gap" />
-          {!isEmpty.value && <ActionButton label="New conversation" text="New" icon="plus" keys="mod+n" showKeys run={() => void startNew().then(focusField)} />}
-          <ActionButton label="Open in the main window" text="Open" icon="window" keys="mod+o" showKeys run={() => attempt(backend.handOver())} />
+          {!isEmpty.value && (
+            <ActionButton
+              label="New conversation"
+              text="New"
+              icon="plus"
+              keys="mod+n"
+              showKeys
+              run={() => void startNew().then(focusField)}
+            />
+          )}
+          <ActionButton
+            label="Open in the main window"
+            text="Open"
+            icon="window"
+            keys="mod+o"
+            showKeys
+            run={() => attempt(backend.handOver())}
+          />
           <ActionButton {...PALETTE} showKeys />
         </footer>
       </main>

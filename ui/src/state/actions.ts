@@ -39,7 +39,8 @@ const EDITING = new Set(["mod+backspace"]);
 export function actionFor(event: KeyboardEvent): Action | undefined {
   const keys = combination(event);
   const { target } = event;
-  const hasText = (target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement) && target.value;
+  const hasText =
+    (target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement) && target.value;
   if (keys === "enter" || (hasText && EDITING.has(keys))) return undefined;
   return actions().find((action) => action.keys === keys);
 }

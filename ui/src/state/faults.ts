@@ -14,7 +14,8 @@ export function say(text: string, failed = false) {
 }
 
 export function asError(thrown: unknown): BelayError {
-  if (typeof thrown === "object" && thrown && "code" in thrown && "hint" in thrown) return thrown as BelayError;
+  if (typeof thrown === "object" && thrown && "code" in thrown && "hint" in thrown)
+    return thrown as BelayError;
   return { code: "page", message: thrown instanceof Error ? thrown.message : String(thrown), hint: null };
 }
 

@@ -18,13 +18,30 @@ export function isComposing(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === 229;
 }
 
-const NAMES: Record<string, string> = { enter: "↵", escape: "Esc", backspace: "⌫", arrowup: "↑", arrowdown: "↓" };
-const MAC: Record<string, string> = { mod: "⌘", cmdorctrl: "⌘", super: "⌘", cmd: "⌘", ctrl: "⌃", alt: "⌥", shift: "⇧" };
+const NAMES: Record<string, string> = {
+  enter: "↵",
+  escape: "Esc",
+  backspace: "⌫",
+  arrowup: "↑",
+  arrowdown: "↓",
+};
+const MAC: Record<string, string> = {
+  mod: "⌘",
+  cmdorctrl: "⌘",
+  super: "⌘",
+  cmd: "⌘",
+  ctrl: "⌃",
+  alt: "⌥",
+  shift: "⇧",
+};
 const OTHERS: Record<string, string> = { mod: "Ctrl", cmdorctrl: "Ctrl" };
 
 /** What to print on each key cap. */
 export function caps(keys: string, mac = isMac): string[] {
-  return keys.toLowerCase().split("+").map((key) => (mac ? MAC : OTHERS)[key] ?? NAMES[key] ?? key.charAt(0).toUpperCase() + key.slice(1));
+  return keys
+    .toLowerCase()
+    .split("+")
+    .map((key) => (mac ? MAC : OTHERS)[key] ?? NAMES[key] ?? key.charAt(0).toUpperCase() + key.slice(1));
 }
 
 /** A press as `ui.hotkey` spells it, or null when it would take an ordinary key from every program. */

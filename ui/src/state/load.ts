@@ -14,7 +14,11 @@ export interface Loaded<T> {
 }
 
 /** Reads again when `inputs` change. An answer to older inputs is dropped. */
-export function useLoad<T>(read: () => Promise<T>, inputs: (string | number | boolean | null)[], delay = 0): Loaded<T> {
+export function useLoad<T>(
+  read: () => Promise<T>,
+  inputs: (string | number | boolean | null)[],
+  delay = 0,
+): Loaded<T> {
   const [round, setRound] = useState(0);
   const key = JSON.stringify([round, ...inputs]);
   const [answer, setAnswer] = useState<{ key?: string; value?: T; error?: BelayError }>({});
@@ -23,11 +27,11 @@ export function useLoad<T>(read: () => Promise<T>, inputs: (string | number | bo
     const timer = setTimeout(() => {
       read().then(
         (value) => {
- if (wanted) setAnswer({ key, value });
-},
+          if (wanted) setAnswer({ key, value });
+        },
         (error: unknown) => {
- if (wanted) setAnswer({ key, error: asError(error) });
-},
+          if (wanted) setAnswer({ key, error: asError(error) });
+        },
       );
     }, delay);
     return () => {
@@ -35,5 +39,10 @@ export function useLoad<T>(read: () => Promise<T>, inputs: (string | number | bo
       clearTimeout(timer);
     };
   }, [key]);
-  return { value: answer.value, error: answer.error ?? null, fresh: answer.key === key, reload: () => setRound((n) => n + 1) };
+  return {
+    value: answer.value,
+    error: answer.error ?? null,
+    fresh: answer.key === key,
+    reload: () => setRound((n) => n + 1),
+  };
 }

@@ -19,7 +19,8 @@ export const isEmpty = computed(() => items.value.length === 0);
 
 /** The newest proposal and run, which the keys act on, as long as no later request has been made. */
 export const latest = computed(() => {
-  const newest = (type: Item["body"]["type"]) => items.value.findLast(({ body }) => body.type === type)?.id ?? -1;
+  const newest = (type: Item["body"]["type"]) =>
+    items.value.findLast(({ body }) => body.type === type)?.id ?? -1;
   const proposal = newest("proposal");
   return { proposal: proposal > newest("request") ? proposal : -1, run: newest("run") };
 });

@@ -111,7 +111,14 @@ export class Screen {
   private measure() {
     const buffer = this.terminal.buffer.active;
     let lines = buffer.length;
-    while (lines > 0 && !buffer.getLine(lines - 1)?.translateToString().trim()) lines--;
+    while (
+      lines > 0 &&
+      !buffer
+        .getLine(lines - 1)
+        ?.translateToString()
+        .trim()
+    )
+      lines--;
     this.lines.value = this.live ? Math.max(lines, buffer.baseY + buffer.cursorY + 1) : lines;
     this.fullScreen.value = buffer.type === "alternate";
   }
@@ -119,13 +126,17 @@ export class Screen {
   /** False leaves the key to the page. */
   private takesKey(event: KeyboardEvent): boolean {
     const keys = combination(event);
-    if (this.terminal.hasSelection() && (keys === "mod+shift+c" || (keys === "mod+c" && (isMac || !this.live)))) {
+    if (
+      this.terminal.hasSelection() &&
+      (keys === "mod+shift+c" || (keys === "mod+c" && (isMac || !this.live)))
+    ) {
       event.preventDefault();
       if (event.type === "keydown") copy(this.terminal.getSelection());
       return false;
     }
     if (keys === "shift+pageup" || keys === "shift+pagedown") return true;
-    if (keys === "escape" && document.body.classList.contains("popup")) return this.live && this.fullScreen.value;
+    if (keys === "escape" && document.body.classList.contains("popup"))
+      return this.live && this.fullScreen.value;
     return this.live && !outranksTerminal(event);
   }
 }

@@ -52,7 +52,14 @@ export function FindBar({ screen, close }: { screen: Screen; close: () => void }
   return (
     <div class="find" role="search">
       <Icon name="search" />
-      <input ref={input} aria-label="Find in output" placeholder="Find in output" spellcheck={false} onInput={() => find("here")} onKeyDown={onKeyDown} />
+      <input
+        ref={input}
+        aria-label="Find in output"
+        placeholder="Find in output"
+        spellcheck={false}
+        onInput={() => find("here")}
+        onKeyDown={onKeyDown}
+      />
       <span role="status">{missing && "No match"}</span>
       <Button bare icon="up" label="Previous match" run={() => find("previous")} />
       <Button bare icon="down" label="Next match" run={() => find("next")} />

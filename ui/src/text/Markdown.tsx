@@ -10,7 +10,10 @@ import { visibleProse } from "./visible";
 const SHELLS = new Set(["bash", "sh", "shell", "zsh", "console", "powershell", "pwsh"]);
 
 export function Markdown({ text }: { text: string }) {
-  return useMemo(() => <div class="markdown">{all(Lexer.lex(visibleProse(text), { gfm: true }))}</div>, [text]);
+  return useMemo(
+    () => <div class="markdown">{all(Lexer.lex(visibleProse(text), { gfm: true }))}</div>,
+    [text],
+  );
 }
 
 function all(tokens: Token[]): ComponentChild[] {
@@ -29,7 +32,9 @@ function one(token: MarkedToken): ComponentChild {
     case "blockquote":
       return <blockquote>{all(token.tokens)}</blockquote>;
     case "code":
-      return <pre>{SHELLS.has(token.lang ?? "") ? <Code command={token.text} /> : <code>{token.text}</code>}</pre>;
+      return (
+        <pre>{SHELLS.has(token.lang ?? "") ? <Code command={token.text} /> : <code>{token.text}</code>}</pre>
+      );
     case "list": {
       const items = all(token.items);
       return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
@@ -56,7 +61,9 @@ function one(token: MarkedToken): ComponentChild {
     case "link":
     case "image": {
       const address = <span class="address">{token.href}</span>;
-      return token.raw.includes("](") || token.raw.endsWith("]") ? [token.text, " (", address, ")"] : token.text;
+      return token.raw.includes("](") || token.raw.endsWith("]")
+        ? [token.text, " (", address, ")"]
+        : token.text;
     }
     case "text":
       return token.tokens ? all(token.tokens) : token.text;

@@ -12,7 +12,9 @@ export interface Piece {
 
 /** Words after which a program's name follows. */
 const LEADERS = new Set(
-  "! do doas elif else env exec if nice nohup sudo then time until watch while xargs { -exec -execdir".split(" "),
+  "! do doas elif else env exec if nice nohup sudo then time until watch while xargs { -exec -execdir".split(
+    " ",
+  ),
 );
 
 const PATTERNS = [
@@ -37,7 +39,7 @@ export function highlight(command: string): Piece[] {
   const pieces: Piece[] = [];
   let wantsProgram = true;
   let startsWord = true;
-  for (let start = 0; start < command.length; ) {
+  for (let start = 0; start < command.length;) {
     const scanned = scan(command, start);
     const { shape } = scanned;
     let { text } = scanned;

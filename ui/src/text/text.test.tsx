@@ -5,12 +5,22 @@ import { ago, duration, quotePath, shortPath, size } from "./format";
 import { cutAt, highlight, type Kind } from "./highlight";
 import { Markdown } from "./Markdown";
 
-const ofKind = (command: string, kind: Kind) => highlight(command).filter((piece) => piece.kind === kind).map(({ text }) => text);
+const ofKind = (command: string, kind: Kind) =>
+  highlight(command)
+    .filter((piece) => piece.kind === kind)
+    .map(({ text }) => text);
 const markdown = (text: string) => render(<Markdown text={text} />);
 
 describe("highlighting", () => {
   test("finds the program after each separator, assignment and wrapper", () => {
-    expect(ofKind("LC_ALL=C sudo -n ls -l | wc && echo $(date) 2>&1\npwd", "program")).toEqual(["sudo", "ls", "wc", "echo", "date", "pwd"]);
+    expect(ofKind("LC_ALL=C sudo -n ls -l | wc && echo $(date) 2>&1\npwd", "program")).toEqual([
+      "sudo",
+      "ls",
+      "wc",
+      "echo",
+      "date",
+      "pwd",
+    ]);
   });
 
   test("leaves what is quoted alone, and knows a comment from a hash in a word", () => {
@@ -19,7 +29,29 @@ describe("highlighting", () => {
   });
 
   test("never adds, drops or reorders a character", () => {
-    const alphabet = [" ", "\n", "'", '"', "\\", "$", "{", "(", ")", "`", "#", "&", "|", ">", "<", "-", "=", "a", "2", "é", "😀"];
+    const alphabet = [
+      " ",
+      "\n",
+      "'",
+      '"',
+      "\\",
+      "$",
+      "{",
+      "(",
+      ")",
+      "`",
+      "#",
+      "&",
+      "|",
+      ">",
+      "<",
+      "-",
+      "=",
+      "a",
+      "2",
+      "é",
+      "😀",
+    ];
     let seed = 7;
     const next = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
     for (let round = 0; round < 3000; round++) {
@@ -31,7 +63,9 @@ describe("highlighting", () => {
   });
 
   test("marks exactly a reason's span", () => {
-    const html = render(<Code command="ls >out" marks={[{ span: { start: 4, end: 6 }, tone: "moderate", active: false }]} />);
+    const html = render(
+      <Code command="ls >out" marks={[{ span: { start: 4, end: 6 }, tone: "moderate", active: false }]} />,
+    );
     expect([...html.matchAll(/marked"[^>]*>([^<]*)/g)].map((match) => match[1])).toEqual(["ou"]);
   });
 
@@ -43,7 +77,12 @@ describe("highlighting", () => {
 describe("markdown", () => {
   test("renders lists, emphasis, code and tables", () => {
     const html = markdown("**Two** `a<b`\n\n- one\n- two\n\n| a | b |\n|---|--:|\n| 1 | 2 |");
-    for (const part of ["<strong>Two</strong>", "<code>a&lt;b</code>", "<li>one</li>", '<td data-align="right">2</td>']) {
+    for (const part of [
+      "<strong>Two</strong>",
+      "<code>a&lt;b</code>",
+      "<li>one</li>",
+      '<td data-align="right">2</td>',
+    ]) {
       expect(html).toContain(part);
     }
   });
@@ -72,13 +111,23 @@ describe("markdown", () => {
 
 describe("formatting", () => {
   test("sizes, durations and ages", () => {
-    expect([0, 999, 1000, 999_999, 3_200_000_000].map(size)).toEqual(["0 B", "999 B", "1.0 kB", "1.0 MB", "3.2 GB"]);
+    expect([0, 999, 1000, 999_999, 3_200_000_000].map(size)).toEqual([
+      "0 B",
+      "999 B",
+      "1.0 kB",
+      "1.0 MB",
+      "3.2 GB",
+    ]);
     expect([12, 1234, 75_000].map(duration)).toEqual(["12 ms", "1.2 s", "1 min 15 s"]);
     expect([0, 120_000, 7_200_000].map((before) => ago(1e12 - before, 1e12))).toEqual(["now", "2m", "2h"]);
   });
 
   test("only the home folder itself becomes a tilde", () => {
-    expect(["/home/a/x", "/home/a", "/home/ab"].map((path) => shortPath(path, "/home/a"))).toEqual(["~/x", "~", "/home/ab"]);
+    expect(["/home/a/x", "/home/a", "/home/ab"].map((path) => shortPath(path, "/home/a"))).toEqual([
+      "~/x",
+      "~",
+      "/home/ab",
+    ]);
   });
 
   test("a dropped path is one word to its shell", () => {

@@ -20,9 +20,16 @@ const LOOKS = {
 function hotkeyCheck(): Check {
   const hotkey = environment.value?.hotkey;
   const name = "hotkey";
-  if (hotkey?.state === "working") return { name, status: "ok", detail: caps(hotkey.keys).join(" "), remedy: null };
-  if (hotkey?.state === "unavailable") return { name, status: "failed", detail: hotkey.message, remedy: hotkey.hint };
-  return { name, status: "warning", detail: hotkey?.state === "off" ? "Turned off" : "The desktop has not answered yet", remedy: null };
+  if (hotkey?.state === "working")
+    return { name, status: "ok", detail: caps(hotkey.keys).join(" "), remedy: null };
+  if (hotkey?.state === "unavailable")
+    return { name, status: "failed", detail: hotkey.message, remedy: hotkey.hint };
+  return {
+    name,
+    status: "warning",
+    detail: hotkey?.state === "off" ? "Turned off" : "The desktop has not answered yet",
+    remedy: null,
+  };
 }
 
 export function Doctor() {
@@ -52,7 +59,13 @@ export function Doctor() {
         </Await>
       </Group>
       <div class="buttons">
-        <Button label="Check again" icon="again" look="outlined" disabled={!checks.fresh} run={checks.reload} />
+        <Button
+          label="Check again"
+          icon="again"
+          look="outlined"
+          disabled={!checks.fresh}
+          run={checks.reload}
+        />
       </div>
     </>
   );

@@ -20,7 +20,10 @@ export function HotkeyRecorder() {
     if (recorded !== null || event.key === "Escape") setRecording(false);
   };
   return (
-    <Row label="Hotkey" help={recording ? "Backspace turns it off. Escape keeps it." : "Shows the popup from any app."}>
+    <Row
+      label="Hotkey"
+      help={recording ? "Backspace turns it off. Escape keeps it." : "Shows the popup from any app."}
+    >
       {(id) => (
         <button
           id={id}
@@ -50,7 +53,9 @@ export function HotkeyFault() {
       <Icon name="moderate" />
       <div class="words">
         <p>{hotkey.message}</p>
-        <p class="hint">{hotkey.hint.split("`").map((part, index) => (index % 2 ? <code>{part}</code> : part))}</p>
+        <p class="hint">
+          {hotkey.hint.split("`").map((part, index) => (index % 2 ? <code>{part}</code> : part))}
+        </p>
       </div>
     </div>
   );

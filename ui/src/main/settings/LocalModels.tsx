@@ -14,26 +14,34 @@ import { change, text } from "./values";
 
 const download = signal<{ name: string; thousandths: number } | null>(null);
 
-async function use({ name, label, installed }: LocalModel) {
-  if (!installed) {
+async function use({ name, title, downloaded }: LocalModel) {
+  if (!downloaded) {
     download.value = { name, thousandths: 0 };
     const pulling = backend.pullModel(name, (thousandths) => {
       download.value &&= { name, thousandths };
     });
     if (!(await pulling.finally(() => (download.value = null)))) return;
   }
-  if (await change({ "ai.provider": "local", "ai.model": name })) say(`Now using ${label}`);
+  if (await change({ "ai.provider": "local", "ai.model": name })) say(`Now using ${title}`);
 }
 
 export function LocalModelButton({ model, label }: { model: LocalModel; label: string }) {
-  if (download.value?.name !== model.name) {
-    const text = model.installed ? "Use" : `${label} (${size(model.bytes)})`;
-    return <Button label={text} look="outlined" disabled={download.value !== null} run={() => attempt(use(model))} />;
+  const current = download.value;
+ if (current?.name !== model.name) {
+    const text = model.downloaded ? "Use" : `${label} (${size(model.bytes)})`;
+    return (
+      <Button
+        label={text}
+        look="outlined"
+        disabled={download.value !== null}
+        run={() => attempt(use(model))}
+      />
+    );
   }
-  const { thousandths } = download.value;
+  const { thousandths } = current;
   return (
     <span class="download">
-      <progress max={1000} value={thousandths} aria-label={`Downloading ${model.label}`} />
+      <progress max={1000} value={thousandths} aria-label={`Downloading ${model.title}`} />
       <span class="meta">{Math.floor(thousandths / 10)}%</span>
       <Button bare icon="close" label="Cancel the download" run={() => attempt(backend.cancelPull())} />
     </span>
@@ -48,9 +56,13 @@ export function LocalModels() {
       <Await data={models}>
         {(all) =>
           all.map((model) => (
-            <Row key={model.name} label={model.label} help={model.recommended ? "Recommended for this computer’s memory." : undefined}>
+            <Row
+              key={model.name}
+              label={model.title}
+              help={[model.recommended && "Suits this computer’s memory", model.licence].filter(Boolean).join(" · ")}
+            >
               {() =>
-                inUse(model.name) && model.installed ? (
+                inUse(model.name) && model.downloaded ? (
                   <span class="badge" data-tone="accent">
                     In use
                   </span>

@@ -21,8 +21,18 @@ export function Notes() {
         {(all) =>
           all.map((note, index) => (
             <div class="setting note" key={`${index} ${note}`}>
-              <input class="input" aria-label={`Note ${index + 1}`} defaultValue={note} onChange={(event) => save(event.currentTarget, index)} />
-              <Button bare icon="trash" label={`Forget note ${index + 1}`} run={() => attempt(backend.forgetNote(index).finally(notes.reload))} />
+              <input
+                class="input"
+                aria-label={`Note ${index + 1}`}
+                defaultValue={note}
+                onChange={(event) => save(event.currentTarget, index)}
+              />
+              <Button
+                bare
+                icon="trash"
+                label={`Forget note ${index + 1}`}
+                run={() => attempt(backend.forgetNote(index).finally(notes.reload))}
+              />
             </div>
           ))
         }

@@ -40,7 +40,12 @@ export function Settings() {
       <div class="settings">
         <nav aria-label="Settings" ref={tabs} onKeyDown={(event) => moveFocus(event, ".link")}>
           {Object.entries(SECTIONS).map(([name, [icon]]) => (
-            <button type="button" class="link" aria-current={name === section.value ? "page" : undefined} onClick={() => (section.value = name as Section)}>
+            <button
+              type="button"
+              class="link"
+              aria-current={name === section.value ? "page" : undefined}
+              onClick={() => (section.value = name as Section)}
+            >
               <Icon name={icon} />
               <span class="label">{name}</span>
             </button>

@@ -37,11 +37,30 @@ export function Row({ label, help, children }: Labelled & { children: (id: strin
 
 export function Switch({ name, ...words }: Labelled & { name: string }) {
   const on = isOn(name);
-  return <Row {...words}>{(id) => <button id={id} type="button" class="switch" role="switch" aria-checked={on} onClick={() => attempt(change({ [name]: !on }))} />}</Row>;
+  return (
+    <Row {...words}>
+      {(id) => (
+        <button
+          id={id}
+          type="button"
+          class="switch"
+          role="switch"
+          aria-checked={on}
+          onClick={() => attempt(change({ [name]: !on }))}
+        />
+      )}
+    </Row>
+  );
 }
 
-export function Choice({ name, choices, also = {}, ...words }: Labelled & { name: string; choices: Record<string, string>; also?: Record<string, Setting> }) {
-  const choose = (select: HTMLSelectElement) => attempt(change({ ...also, [name]: select.value }).then(() => (select.value = text(name))));
+export function Choice({
+  name,
+  choices,
+  also = {},
+  ...words
+}: Labelled & { name: string; choices: Record<string, string>; also?: Record<string, Setting> }) {
+  const choose = (select: HTMLSelectElement) =>
+    attempt(change({ ...also, [name]: select.value }).then(() => (select.value = text(name))));
   return (
     <Row {...words}>
       {(id) => (
@@ -78,7 +97,9 @@ export function Field({ name, kind = "text", placeholder, suggestions, ...words 
       return;
     }
     const lines = trimmed.split("\n").map((line) => line.trim());
-    const parsed = { text: trimmed, number: trimmed ? Number(trimmed) : null, lines: lines.filter(Boolean) }[kind];
+    const parsed = { text: trimmed, number: trimmed ? Number(trimmed) : null, lines: lines.filter(Boolean) }[
+      kind
+    ];
     setSaving(value);
     attempt(change({ [name]: parsed }).finally(() => setSaving(null)));
   };

@@ -14,11 +14,23 @@ export function General() {
       <HotkeyFault />
       <Group title="Opening Belay">
         <HotkeyRecorder />
-        <Switch name="ui.start_at_login" label="Start at login" help="Belay waits in the tray, with no window." />
+        <Switch
+          name="ui.start_at_login"
+          label="Start at login"
+          help="Belay waits in the tray, with no window."
+        />
       </Group>
       <Group title="Appearance">
-        <Choice name="ui.theme" label="Theme" choices={{ auto: "Same as the system", light: "Light", dark: "Dark" }} />
-        <Switch name="ui.show_thinking" label="Show reasoning" help="A model’s reasoning appears folded above its reply." />
+        <Choice
+          name="ui.theme"
+          label="Theme"
+          choices={{ auto: "Same as the system", light: "Light", dark: "Dark" }}
+        />
+        <Switch
+          name="ui.show_thinking"
+          label="Show reasoning"
+          help="A model’s reasoning appears folded above its reply."
+        />
       </Group>
     </>
   );
@@ -37,20 +49,51 @@ export function Safety() {
         />
         <Switch name="safety.require_typing_for_dangerous" label="Type a word for dangerous commands" />
         <Field name="safety.confirm_word" label="The word" />
-        <Switch name="safety.block_dangerous" label="Block dangerous commands" help="They can never run, even with your approval." />
+        <Switch
+          name="safety.block_dangerous"
+          label="Block dangerous commands"
+          help="They can never run, even with your approval."
+        />
       </Group>
       <Group title={shell === "bash" ? "Commands in bash and zsh" : "Commands in PowerShell"}>
-        <Field kind="lines" name={`safety.${shell}.allow`} label="Run unasked" help="One prefix a line. Moderate commands at most." placeholder="git fetch" />
+        <Field
+          kind="lines"
+          name={`safety.${shell}.allow`}
+          label="Run unasked"
+          help="One prefix a line. Moderate commands at most."
+          placeholder="git fetch"
+        />
         <Field kind="lines" name={`safety.${shell}.deny`} label="Block" placeholder="git push" />
-        <Field kind="lines" name={`safety.${shell}.only`} label="Allow only" help="When not empty, everything else is blocked." />
+        <Field
+          kind="lines"
+          name={`safety.${shell}.only`}
+          label="Allow only"
+          help="When not empty, everything else is blocked."
+        />
         <Row label="Your own rules and recipes" help="TOML files in the rules and recipes folders.">
-          {() => <Button label="Open the config folder" look="outlined" run={() => attempt(backend.openConfig("folder"))} />}
+          {() => (
+            <Button
+              label="Open the config folder"
+              look="outlined"
+              run={() => attempt(backend.openConfig("folder"))}
+            />
+          )}
         </Row>
       </Group>
       <Group title="Files">
-        <Field name="safety.root" label="Root folder" help="Confines every write to this folder." placeholder="Not set" />
+        <Field
+          name="safety.root"
+          label="Root folder"
+          help="Confines every write to this folder."
+          placeholder="Not set"
+        />
         <Field kind="lines" name="safety.deny_paths" label="Denied paths" help="Touching these is blocked." />
-        <Field kind="lines" name="safety.allow_paths" label="Allowed paths" help="When not empty, a model’s file tools reach only these." />
+        <Field
+          kind="lines"
+          name="safety.allow_paths"
+          label="Allowed paths"
+          help="When not empty, a model’s file tools reach only these."
+        />
       </Group>
       <Group title="Changing these is dangerous">
         <Field kind="lines" name="safety.protected_branches" label="Git branches" placeholder="main" />
@@ -66,19 +109,43 @@ export function Limits() {
     <>
       <Group title="Running commands">
         <Field name="run.shell" label="Shell" help="For new conversations." placeholder="Detected" />
-        <Field kind="number" name="run.timeout" label="Time limit" help="Seconds; 0 for none. Waiting for you does not count." />
-        <Switch name="run.live_output" label="Live output" help="When off, output appears once the command has ended." />
-        <Field kind="number" name="run.max_output_lines" label="Lines of output kept in view" help="0 for no limit." />
+        <Field
+          kind="number"
+          name="run.timeout"
+          label="Time limit"
+          help="Seconds; 0 for none. Waiting for you does not count."
+        />
+        <Switch
+          name="run.live_output"
+          label="Live output"
+          help="When off, output appears once the command has ended."
+        />
+        <Field
+          kind="number"
+          name="run.max_output_lines"
+          label="Lines of output kept in view"
+          help="0 for no limit."
+        />
       </Group>
       <Group title="Models">
-        <Field kind="number" name="ai.max_steps" label="Steps for one request" help="Commands and tool calls together." />
+        <Field
+          kind="number"
+          name="ai.max_steps"
+          label="Steps for one request"
+          help="Commands and tool calls together."
+        />
         <Field kind="number" name="ai.temperature" label="Temperature" placeholder="Default" />
         <Field kind="number" name="ai.max_tokens" label="Tokens in a reply" placeholder="Default" />
         <Field kind="number" name="ai.context_window" label="Context window" placeholder="Default" />
       </Group>
       <Group title="Undo">
         <Switch name="undo.enabled" label="Keep undo copies" />
-        <Field kind="number" name="undo.max_size_mb" label="Size of the store" help="Megabytes. The oldest copies go first." />
+        <Field
+          kind="number"
+          name="undo.max_size_mb"
+          label="Size of the store"
+          help="Megabytes. The oldest copies go first."
+        />
         <Field kind="number" name="undo.max_age_days" label="Days to keep a copy" />
       </Group>
     </>
@@ -89,9 +156,15 @@ export function Records() {
   return (
     <>
       <Group title="History">
-        <Switch name="history.enabled" label="Keep history" help="It stays on this computer, with secrets masked." />
+        <Switch
+          name="history.enabled"
+          label="Keep history"
+          help="It stays on this computer, with secrets masked."
+        />
         <Field kind="number" name="history.max_entries" label="Entries to keep" help="0 for no limit." />
-        <Row label="Erase the history">{() => <Button label="Erase…" look="outlined" run={() => attempt(backend.clearHistory())} />}</Row>
+        <Row label="Erase the history">
+          {() => <Button label="Erase…" look="outlined" run={() => attempt(backend.clearHistory())} />}
+        </Row>
       </Group>
       <Notes />
     </>

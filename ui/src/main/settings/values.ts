@@ -9,7 +9,8 @@ import { attempt } from "../../state/faults";
 export const settings = signal<backend.Settings>({});
 
 function lookUp(key: string): unknown {
-  const step = (at: unknown, name: string) => (typeof at === "object" && at ? (at as backend.Settings)[name] : undefined);
+  const step = (at: unknown, name: string) =>
+    typeof at === "object" && at ? (at as backend.Settings)[name] : undefined;
   return key.split(".").reduce(step, settings.value);
 }
 
