@@ -9,7 +9,13 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 /// What the pages are built from, under `ui/`.
-const SOURCES: [&str; 5] = ["src", "index.html", "popup.html", "package-lock.json", "vite.config.js"];
+const SOURCES: [&str; 5] = [
+    "src",
+    "index.html",
+    "popup.html",
+    "package-lock.json",
+    "vite.config.js",
+];
 
 fn main() -> Result<()> {
     build_pages(Path::new("../ui"))?;
@@ -22,8 +28,12 @@ fn granted_commands() -> Result<&'static [&'static str]> {
     let mut commands = BTreeSet::new();
     for file in ["capabilities/main.json", "capabilities/popup.json"] {
         let capability: serde_json::Value = serde_json::from_slice(&fs::read(file)?)?;
-        let permissions = capability["permissions"].as_array().context("no permissions")?;
-        let allowed = permissions.iter().filter_map(|name| name.as_str()?.strip_prefix("allow-"));
+        let permissions = capability["permissions"]
+            .as_array()
+            .context("no permissions")?;
+        let allowed = permissions
+            .iter()
+            .filter_map(|name| name.as_str()?.strip_prefix("allow-"));
         commands.extend(allowed.map(|name| &*name.replace('-', "_").leak()));
     }
     Ok(Vec::from_iter(commands).leak())
@@ -35,12 +45,17 @@ fn build_pages(ui: &Path) -> Result<()> {
         println!("cargo::rerun-if-changed={}", ui.join(source).display());
     }
     let built = newest(&dist.join("index.html"));
-    let changed = SOURCES.iter().filter_map(|source| newest(&ui.join(source))).max();
+    let changed = SOURCES
+        .iter()
+        .filter_map(|source| newest(&ui.join(source)))
+        .max();
     if built >= changed {
         return Ok(());
     }
     if env::var("TARGET")? != env::var("HOST")? && env::var("PROFILE")? == "debug" {
-        println!("cargo::warning=The pages are not built when checking another target. For a working app, run `npm run build` in ui/ first.");
+        println!(
+            "cargo::warning=The pages are not built when checking another target. For a working app, run `npm run build` in ui/ first."
+        );
         return Ok(fs::create_dir_all(dist)?);
     }
     if newest(&ui.join("node_modules/.package-lock.json")) < newest(&ui.join("package-lock.json")) {
@@ -53,7 +68,9 @@ fn build_pages(ui: &Path) -> Result<()> {
 fn newest(path: &Path) -> Option<SystemTime> {
     let own = fs::metadata(path).and_then(|file| file.modified()).ok();
     let children = fs::read_dir(path).into_iter().flatten().flatten();
-    children.map(|child| newest(&child.path())).fold(own, Ord::max)
+    children
+        .map(|child| newest(&child.path()))
+        .fold(own, Ord::max)
 }
 
 fn npm(ui: &Path, arguments: &[&str]) -> Result<()> {
@@ -64,6 +81,10 @@ fn npm(ui: &Path, arguments: &[&str]) -> Result<()> {
         .stdout(std::io::stderr())
         .status()
         .context("npm is needed to build the app's pages: install Node.js 20.19 or later from https://nodejs.org")?;
-    ensure!(status.success(), "`npm {}` failed in ui/", arguments.join(" "));
+    ensure!(
+        status.success(),
+        "`npm {}` failed in ui/",
+        arguments.join(" ")
+    );
     Ok(())
 }

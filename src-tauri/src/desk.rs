@@ -1,6 +1,7 @@
 //! The state that the windows, the tray and the hotkey share. A broken config never stops the app
 //! from starting: the library is opened afresh for as long as it fails, and the page shows why.
 
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use belay::{Belay, Error, Options};
@@ -39,10 +40,17 @@ impl Desk {
         let mut options = Options::default();
         // A desktop starts programs with a bare environment.
         options.login_shell = true;
+        options.helper = command_line();
         let belay = Belay::open(options)?;
         belay.log_to_file();
         Ok(opened.insert(belay).clone())
     }
+}
+
+/// The `belay` beside this program. As each command's helper it starts faster, with no web view to load.
+fn command_line() -> Option<PathBuf> {
+    let name = format!("belay{}", std::env::consts::EXE_SUFFIX);
+    Some(std::env::current_exe().ok()?.with_file_name(name)).filter(|program| program.is_file())
 }
 
 /// Locks, whatever became of the last holder: one fault must not take the windows down with it.
@@ -57,5 +65,7 @@ pub(crate) fn fault(doing: &str, cause: impl std::fmt::Display) -> Error {
 
 /// Logs a fault that the user could do nothing about, such as a window refusing to move.
 pub(crate) fn logged<T>(doing: &str, result: Result<T, impl std::fmt::Display>) -> Option<T> {
-    result.inspect_err(|cause| tracing::warn!("could not {doing}: {cause}")).ok()
+    result
+        .inspect_err(|cause| tracing::warn!("could not {doing}: {cause}"))
+        .ok()
 }

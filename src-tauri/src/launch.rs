@@ -30,7 +30,9 @@ pub(crate) enum Early {
 }
 
 impl Launch {
-    pub(crate) fn from_arguments(arguments: impl Iterator<Item = impl Into<OsString>>) -> Result<Self, Early> {
+    pub(crate) fn from_arguments(
+        arguments: impl Iterator<Item = impl Into<OsString>>,
+    ) -> Result<Self, Early> {
         let mut launch = Self::Window;
         for argument in arguments {
             launch = match &*argument.into().to_string_lossy() {

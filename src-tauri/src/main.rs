@@ -13,6 +13,7 @@ mod sessions;
 mod signal;
 mod system;
 mod tray;
+mod unbundled;
 mod watch;
 mod windows;
 
@@ -50,7 +51,9 @@ fn main() -> anyhow::Result<ExitCode> {
     #[cfg(target_os = "macos")]
     let builder = builder.menu(system::menu_bar::build);
 
-    let app = builder.build(tauri::generate_context!()).context("Belay could not open its windows")?;
+    let app = builder
+        .build(unbundled::apply(tauri::generate_context!()))
+        .context("Belay could not open its windows")?;
     app.run(|app, event| match event {
         RunEvent::Exit => app.state::<Desk>().sessions.end_all(),
         #[cfg(target_os = "macos")]

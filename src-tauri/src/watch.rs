@@ -34,7 +34,10 @@ impl Watch {
 
     /// Why a setting, or the whole config file, is not in force.
     pub(crate) fn faults(&self) -> Vec<Error> {
-        [&self.config_error, &self.login_error].into_iter().filter_map(|error| lock(error).clone()).collect()
+        [&self.config_error, &self.login_error]
+            .into_iter()
+            .filter_map(|error| lock(error).clone())
+            .collect()
     }
 
     /// Waits for a period at most, and says whether the records changed.
@@ -87,14 +90,18 @@ fn follow_settings(app: &AppHandle, applied: Option<Value>) -> Value {
     if applied.as_ref() == Some(&settings) && last_error == error {
         return settings;
     }
-    if applied.as_ref().is_some_and(|applied| theme(applied) != theme(&settings)) {
+    if applied
+        .as_ref()
+        .is_some_and(|applied| theme(applied) != theme(&settings))
+    {
         app.set_theme(theme(&settings));
     }
     let at_login = |settings: &Value| settings["ui"]["start_at_login"].as_bool();
     if let Some(on) = at_login(&settings)
         && applied.as_ref().and_then(at_login) != Some(on)
     {
-        let turned = system::login::turn(on).map_err(|cause| fault("change starting at login", cause));
+        let turned =
+            system::login::turn(on).map_err(|cause| fault("change starting at login", cause));
         *lock(&desk.watch.login_error) = turned.err();
     }
     if let Some(keys) = settings["ui"]["hotkey"].as_str() {

@@ -14,7 +14,12 @@ const WIDTH: i32 = 560;
 
 pub(super) fn show(parent: Option<gtk::ApplicationWindow>, prompt: Prompt, answer: Sender<bool>) {
     load_style();
-    let dialog = gtk::Dialog::builder().title(&prompt.title).modal(true).resizable(false).border_width(12).build();
+    let dialog = gtk::Dialog::builder()
+        .title(&prompt.title)
+        .modal(true)
+        .resizable(false)
+        .border_width(12)
+        .build();
     dialog.set_transient_for(parent.as_ref());
     dialog.set_position(gtk::WindowPosition::CenterOnParent);
     dialog.set_keep_above(true);
@@ -22,7 +27,11 @@ pub(super) fn show(parent: Option<gtk::ApplicationWindow>, prompt: Prompt, answe
 
     let cancel = dialog.add_button("Cancel", ResponseType::Cancel);
     let accept = dialog.add_button(&format!("_{}", prompt.verb), ResponseType::Accept);
-    let look = if prompt.dangerous { "destructive-action" } else { "suggested-action" };
+    let look = if prompt.dangerous {
+        "destructive-action"
+    } else {
+        "suggested-action"
+    };
     accept.style_context().add_class(look);
     accept.style_context().add_class("belay-accept");
     // A button that never has the focus cannot be pressed by Enter or Space.
@@ -40,7 +49,11 @@ pub(super) fn show(parent: Option<gtk::ApplicationWindow>, prompt: Prompt, answe
     });
     dialog.connect_key_press_event(move |_, event| {
         // Keys meant for the field must not dismiss the dialog either, or the rest would follow them.
-        if accept.is_sensitive() || event.keyval() == key::Escape { Propagation::Proceed } else { Propagation::Stop }
+        if accept.is_sensitive() || event.keyval() == key::Escape {
+            Propagation::Proceed
+        } else {
+            Propagation::Stop
+        }
     });
     dialog.connect_response(move |dialog, response| {
         // Closing responds a second time, when nobody is listening any more.
@@ -52,7 +65,12 @@ pub(super) fn show(parent: Option<gtk::ApplicationWindow>, prompt: Prompt, answe
 }
 
 fn content(prompt: &Prompt) -> gtk::Box {
-    let content = gtk::Box::builder().orientation(Orientation::Vertical).spacing(14).margin(6).margin_bottom(16).build();
+    let content = gtk::Box::builder()
+        .orientation(Orientation::Vertical)
+        .spacing(14)
+        .margin(6)
+        .margin_bottom(16)
+        .build();
     let title = text(&prompt.title);
     title.style_context().add_class("belay-title");
     content.add(&title);
@@ -73,7 +91,10 @@ fn content(prompt: &Prompt) -> gtk::Box {
     content.add(&scrolling(&details, 240));
 
     let shortcut = prompt.verb.chars().next().unwrap_or_default();
-    let keys = text(&format!("Alt+{shortcut} to {}. Enter and Escape cancel.", prompt.verb.to_lowercase()));
+    let keys = text(&format!(
+        "Alt+{shortcut} to {}. Enter and Escape cancel.",
+        prompt.verb.to_lowercase()
+    ));
     keys.style_context().add_class("dim-label");
     content.add(&keys);
     content
@@ -83,7 +104,9 @@ fn content(prompt: &Prompt) -> gtk::Box {
 fn text(text: &str) -> gtk::Label {
     let text = glib::markup_escape_text(text);
     gtk::Label::builder()
-        .label(format!("<span insert_hyphens='false' font_features='calt=0,liga=0'>{text}</span>"))
+        .label(format!(
+            "<span insert_hyphens='false' font_features='calt=0,liga=0'>{text}</span>"
+        ))
         .use_markup(true)
         .wrap(true)
         .wrap_mode(pango::WrapMode::WordChar)
@@ -95,13 +118,24 @@ fn text(text: &str) -> gtk::Label {
 
 /// As tall as `child` is at the dialog's width, up to `tallest`; past that it has a scroll bar.
 fn scrolling(child: &impl IsA<gtk::Widget>, tallest: i32) -> gtk::ScrolledWindow {
-    let view = gtk::ScrolledWindow::builder().hscrollbar_policy(PolicyType::Never).overlay_scrolling(false).width_request(WIDTH).build();
+    let view = gtk::ScrolledWindow::builder()
+        .hscrollbar_policy(PolicyType::Never)
+        .overlay_scrolling(false)
+        .width_request(WIDTH)
+        .build();
     view.add(child);
     // GTK would measure wrapped text at its narrowest, so the height is set here, once styled.
     let child = child.clone().upcast::<gtk::Widget>();
     view.connect_realize(move |view| {
         let height = child.preferred_height_for_width(WIDTH - 2).1 + 2;
-        view.set_policy(PolicyType::Never, if height > tallest { PolicyType::Always } else { PolicyType::External });
+        view.set_policy(
+            PolicyType::Never,
+            if height > tallest {
+                PolicyType::Always
+            } else {
+                PolicyType::External
+            },
+        );
         view.set_size_request(WIDTH, height.min(tallest));
     });
     view
@@ -111,9 +145,16 @@ fn load_style() {
     static LOADED: std::sync::Once = std::sync::Once::new();
     LOADED.call_once(|| {
         let style = gtk::CssProvider::new();
-        logged("style the dialog", style.load_from_data(include_bytes!("gtk.css")));
+        logged(
+            "style the dialog",
+            style.load_from_data(include_bytes!("gtk.css")),
+        );
         if let Some(screen) = gtk::gdk::Screen::default() {
-            gtk::StyleContext::add_provider_for_screen(&screen, &style, gtk::STYLE_PROVIDER_PRIORITY_APPLICATION);
+            gtk::StyleContext::add_provider_for_screen(
+                &screen,
+                &style,
+                gtk::STYLE_PROVIDER_PRIORITY_APPLICATION,
+            );
         }
     });
 }

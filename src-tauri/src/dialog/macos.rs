@@ -10,8 +10,9 @@ use block2::RcBlock;
 use objc2::MainThreadMarker;
 use objc2::rc::Retained;
 use objc2_app_kit::{
-    NSAlert, NSAlertSecondButtonReturn, NSAlertStyle, NSApplication, NSBorderType, NSEvent, NSEventMask, NSEventModifierFlags, NSFont,
-    NSModalPanelRunLoopMode, NSScrollView, NSTextView, NSView,
+    NSAlert, NSAlertSecondButtonReturn, NSAlertStyle, NSApplication, NSBorderType, NSEvent,
+    NSEventMask, NSEventModifierFlags, NSFont, NSModalPanelRunLoopMode, NSScrollView, NSTextView,
+    NSView,
 };
 use objc2_foundation::{NSPoint, NSRect, NSRunLoop, NSSize, NSString, NSTimer};
 
@@ -24,11 +25,17 @@ const ESCAPE: u16 = 53;
 
 /// An alert floats above every window, so it needs no parent.
 pub(super) fn show(_parent: Option<*mut c_void>, prompt: Prompt, answer: Sender<bool>) {
-    let Some(main) = MainThreadMarker::new() else { return };
+    let Some(main) = MainThreadMarker::new() else {
+        return;
+    };
     let alert = NSAlert::new(main);
     alert.setMessageText(&NSString::from_str(&prompt.title));
     alert.window().setTitle(&NSString::from_str(&prompt.title));
-    alert.setAlertStyle(if prompt.dangerous { NSAlertStyle::Critical } else { NSAlertStyle::Warning });
+    alert.setAlertStyle(if prompt.dangerous {
+        NSAlertStyle::Critical
+    } else {
+        NSAlertStyle::Warning
+    });
     alert.setAccessoryView(Some(&content(main, &prompt)));
 
     let cancel = alert.addButtonWithTitle(&NSString::from_str("Cancel"));
@@ -54,7 +61,8 @@ pub(super) fn show(_parent: Option<*mut c_void>, prompt: Prompt, answer: Sender<
     // SAFETY: both blocks run on the main thread, whose run loop they are added to, and the monitor
     // returns the event that it was given or null.
     let monitor = unsafe {
-        let timer = NSTimer::timerWithTimeInterval_repeats_block(GUARD.as_secs_f64(), false, &enable);
+        let timer =
+            NSTimer::timerWithTimeInterval_repeats_block(GUARD.as_secs_f64(), false, &enable);
         NSRunLoop::mainRunLoop().addTimer_forMode(&timer, NSModalPanelRunLoopMode);
         NSEvent::addLocalMonitorForEventsMatchingMask_handler(NSEventMask::KeyDown, &escape)
     };
@@ -70,10 +78,18 @@ pub(super) fn show(_parent: Option<*mut c_void>, prompt: Prompt, answer: Sender<
 }
 
 fn content(main: MainThreadMarker, prompt: &Prompt) -> Retained<NSView> {
-    let details = scrolling(main, &prompt.sentences().join("\n"), &NSFont::systemFontOfSize(12.0));
+    let details = scrolling(
+        main,
+        &prompt.sentences().join("\n"),
+        &NSFont::systemFontOfSize(12.0),
+    );
     details.setFrame(band(0.0, DETAILS_HEIGHT));
     details.setDrawsBackground(false);
-    let subject = scrolling(main, &prompt.subject, &NSFont::monospacedSystemFontOfSize_weight(12.0, 0.0));
+    let subject = scrolling(
+        main,
+        &prompt.subject,
+        &NSFont::monospacedSystemFontOfSize_weight(12.0, 0.0),
+    );
     subject.setFrame(band(DETAILS_HEIGHT + 10.0, SUBJECT_HEIGHT));
     subject.setBorderType(NSBorderType::BezelBorder);
 
@@ -90,7 +106,10 @@ fn band(bottom: f64, height: f64) -> NSRect {
 
 fn scrolling(main: MainThreadMarker, text: &str, font: &NSFont) -> Retained<NSScrollView> {
     let view = NSTextView::scrollableTextView(main);
-    if let Some(inner) = view.documentView().and_then(|inner| inner.downcast::<NSTextView>().ok()) {
+    if let Some(inner) = view
+        .documentView()
+        .and_then(|inner| inner.downcast::<NSTextView>().ok())
+    {
         inner.setEditable(false);
         inner.setDrawsBackground(false);
         inner.setString(&NSString::from_str(text));

@@ -27,28 +27,36 @@ pub(crate) struct Dialog(pub(crate) AppHandle);
 impl Confirmer for Dialog {
     fn confirm(&self, question: &Question) -> Answer {
         let pane = Desk::of(&self.0).windows.focused().unwrap_or(Pane::Main);
-        if ask(&self.0, pane, question.into()) { Answer::Yes } else { Answer::No }
+        if ask(&self.0, pane, question.into()) {
+            Answer::Yes
+        } else {
+            Answer::No
+        }
     }
 }
 
 pub(crate) fn is_open() -> bool {
- matches!(ONE_AT_A_TIME.try_lock(), Err(TryLockError::WouldBlock))
+    matches!(ONE_AT_A_TIME.try_lock(), Err(TryLockError::WouldBlock))
 }
 
 /// Blocks until the user has answered, so it is never called on the main thread. Any fault is a no.
 pub(crate) fn ask(app: &AppHandle, over: Pane, prompt: Prompt) -> bool {
-    
     let _turn = lock(&ONE_AT_A_TIME);
     let (sender, answer) = mpsc::channel();
-    let parent = over.window(app).filter(|window| window.is_visible().unwrap_or(false));
-    logged("open the dialog", app.run_on_main_thread(move || {
-        #[cfg(target_os = "linux")]
-        let parent = parent.and_then(|window| window.gtk_window().ok());
-        #[cfg(target_os = "macos")]
-        let parent = parent.and_then(|window| window.ns_window().ok());
-        #[cfg(windows)]
-        let parent = parent.and_then(|window| Some(window.hwnd().ok()?.0));
-        platform::show(parent, prompt, sender);
-    }));
+    let parent = over
+        .window(app)
+        .filter(|window| window.is_visible().unwrap_or(false));
+    logged(
+        "open the dialog",
+        app.run_on_main_thread(move || {
+            #[cfg(target_os = "linux")]
+            let parent = parent.and_then(|window| window.gtk_window().ok());
+            #[cfg(target_os = "macos")]
+            let parent = parent.and_then(|window| window.ns_window().ok());
+            #[cfg(windows)]
+            let parent = parent.and_then(|window| Some(window.hwnd().ok()?.0));
+            platform::show(parent, prompt, sender);
+        }),
+    );
     answer.recv().unwrap_or(false)
 }

@@ -18,7 +18,13 @@ pub(crate) struct Prompt {
 
 impl Prompt {
     pub(crate) fn new(title: &str, verb: &'static str, subject: &str) -> Self {
-        Self { title: title.to_owned(), verb, subject: visible(subject), details: Vec::new(), dangerous: false }
+        Self {
+            title: title.to_owned(),
+            verb,
+            subject: visible(subject),
+            details: Vec::new(),
+            dangerous: false,
+        }
     }
 
     pub(crate) fn detail(mut self, sentence: &str) -> Self {
@@ -33,7 +39,10 @@ impl Prompt {
             1 => format!("The text above is {characters} characters long."),
             _ => format!("The text above is {lines} lines long."),
         });
-        extent.into_iter().chain(self.details.iter().cloned()).collect()
+        extent
+            .into_iter()
+            .chain(self.details.iter().cloned())
+            .collect()
     }
 }
 
@@ -57,13 +66,21 @@ mod tests {
     #[test]
     fn a_command_that_scrolls_out_of_view_says_how_long_it_is() {
         let padded = format!("ls{}rm notes", "\n".repeat(40));
-        assert_eq!(Prompt::new("Run?", "Run", &padded).sentences(), ["The text above is 41 lines long."]);
+        assert_eq!(
+            Prompt::new("Run?", "Run", &padded).sentences(),
+            ["The text above is 41 lines long."]
+        );
         assert!(Prompt::new("Run?", "Run", "ls").sentences().is_empty());
     }
 
     #[test]
     fn control_and_direction_characters_are_spelt_out() {
         let prompt = Prompt::new("Run?", "Run", "a\0b\u{202e}c\u{1b}");
-        assert!(prompt.subject.chars().all(|character| character.is_ascii_graphic()));
+        assert!(
+            prompt
+                .subject
+                .chars()
+                .all(|character| character.is_ascii_graphic())
+        );
     }
 }

@@ -9,7 +9,9 @@ use std::sync::mpsc::Sender;
 use windows_sys::Win32::Foundation::{HWND, LPARAM, WPARAM};
 use windows_sys::Win32::Graphics::Gdi::{ANSI_FIXED_FONT, GetStockObject};
 use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
-use windows_sys::Win32::UI::Input::KeyboardAndMouse::{EnableWindow, GetKeyState, SetFocus, VK_MENU, VK_RETURN, VK_SPACE};
+use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
+    EnableWindow, GetKeyState, SetFocus, VK_MENU, VK_RETURN, VK_SPACE,
+};
 use windows_sys::Win32::UI::Input::{GetCurrentInputMessageSource, IMDT_KEYBOARD};
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
@@ -26,12 +28,23 @@ pub(super) fn show(parent: Option<*mut c_void>, prompt: Prompt, answer: Sender<b
     let owner = parent.unwrap_or(std::ptr::null_mut());
     // SAFETY: the template is complete and aligned, and it and the prompt outlive the modal call.
     let pressed = unsafe {
-        DialogBoxIndirectParamW(GetModuleHandleW(null()), template.as_ptr().cast(), owner, Some(procedure), &raw const prompt as LPARAM)
+        DialogBoxIndirectParamW(
+            GetModuleHandleW(null()),
+            template.as_ptr().cast(),
+            owner,
+            Some(procedure),
+            &raw const prompt as LPARAM,
+        )
     };
     let _ = answer.send(pressed == ACCEPT as isize);
 }
 
-unsafe extern "system" fn procedure(dialog: HWND, message: u32, word: WPARAM, long: LPARAM) -> isize {
+unsafe extern "system" fn procedure(
+    dialog: HWND,
+    message: u32,
+    word: WPARAM,
+    long: LPARAM,
+) -> isize {
     // SAFETY: `dialog` is the live dialog, and on WM_INITDIALOG `long` is the prompt from `show`.
     unsafe {
         match message {
@@ -40,7 +53,11 @@ unsafe extern "system" fn procedure(dialog: HWND, message: u32, word: WPARAM, lo
                 let font = GetStockObject(ANSI_FIXED_FONT);
                 SendDlgItemMessageW(dialog, SUBJECT, WM_SETFONT, font as WPARAM, 0);
                 SetDlgItemTextW(dialog, SUBJECT, wide(&prompt.subject).as_ptr());
-                SetDlgItemTextW(dialog, DETAILS, wide(&prompt.sentences().join("\n")).as_ptr());
+                SetDlgItemTextW(
+                    dialog,
+                    DETAILS,
+                    wide(&prompt.sentences().join("\n")).as_ptr(),
+                );
                 if prompt.dangerous {
                     let warning = LoadIconW(std::ptr::null_mut(), IDI_WARNING);
                     SendMessageW(dialog, WM_SETICON, ICON_SMALL as WPARAM, warning as LPARAM);
@@ -88,7 +105,10 @@ fn is_deliberate(dialog: HWND, word: WPARAM) -> bool {
 
 /// UTF-16 with Windows line ends and a final NUL.
 fn wide(text: &str) -> Vec<u16> {
-    text.replace('\n', "\r\n").encode_utf16().chain([0]).collect()
+    text.replace('\n', "\r\n")
+        .encode_utf16()
+        .chain([0])
+        .collect()
 }
 
 /// A `DLGTEMPLATE` and its items, as 32-bit words because it must be aligned to them.
@@ -98,11 +118,26 @@ fn template(prompt: &Prompt) -> Vec<u32> {
     let items = [
         (SUBJECT, EDIT_CLASS, text | WS_BORDER, [10, 10, 340, 80], ""),
         (DETAILS, EDIT_CLASS, text, [10, 98, 340, 76], ""),
-        (ACCEPT, BUTTON_CLASS, WS_GROUP | WS_DISABLED, [224, 182, 60, 16], &accept),
-        (IDCANCEL, BUTTON_CLASS, WS_GROUP | WS_TABSTOP | BS_DEFPUSHBUTTON as u32, [290, 182, 60, 16], "Cancel"),
+        (
+            ACCEPT,
+            BUTTON_CLASS,
+            WS_GROUP | WS_DISABLED,
+            [224, 182, 60, 16],
+            &accept,
+        ),
+        (
+            IDCANCEL,
+            BUTTON_CLASS,
+            WS_GROUP | WS_TABSTOP | BS_DEFPUSHBUTTON as u32,
+            [290, 182, 60, 16],
+            "Cancel",
+        ),
     ];
     let halves = |style: u32| [style as u16, (style >> 16) as u16, 0, 0];
-    let frame = WS_POPUP | WS_CAPTION | WS_SYSMENU | (DS_MODALFRAME | DS_CENTER | DS_SETFONT | DS_SETFOREGROUND) as u32;
+    let frame = WS_POPUP
+        | WS_CAPTION
+        | WS_SYSMENU
+        | (DS_MODALFRAME | DS_CENTER | DS_SETFONT | DS_SETFOREGROUND) as u32;
 
     let mut units = Vec::from(halves(frame));
     // The item count, the rectangle, then no menu and the standard class.
@@ -118,5 +153,8 @@ fn template(prompt: &Prompt) -> Vec<u32> {
         units.extend(wide(label));
         units.push(0);
     }
-    units.chunks(2).map(|pair| u32::from(pair[0]) | u32::from(*pair.get(1).unwrap_or(&0)) << 16).collect()
+    units
+        .chunks(2)
+        .map(|pair| u32::from(pair[0]) | u32::from(*pair.get(1).unwrap_or(&0)) << 16)
+        .collect()
 }

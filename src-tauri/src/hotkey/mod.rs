@@ -22,8 +22,13 @@ pub(crate) enum State {
     Pending,
     /// The settings name no hotkey.
     Off,
-    Working { keys: String },
-    Unavailable { message: String, hint: String },
+    Working {
+        keys: String,
+    },
+    Unavailable {
+        message: String,
+        hint: String,
+    },
 }
 
 #[derive(Default)]
@@ -56,10 +61,13 @@ impl Hotkey {
             return self.report(app, State::Off);
         }
         let Ok(shortcut) = keys.parse::<Shortcut>() else {
-            return self.report(app, State::Unavailable {
-                message: format!("The hotkey “{keys}” is not a key combination."),
-                hint: "Record another in Settings.".into(),
-            });
+            return self.report(
+                app,
+                State::Unavailable {
+                    message: format!("The hotkey “{keys}” is not a key combination."),
+                    hint: "Record another in Settings.".into(),
+                },
+            );
         };
         #[cfg(target_os = "linux")]
         if crate::system::is_wayland() {
@@ -71,13 +79,17 @@ impl Hotkey {
 }
 
 fn grab(app: &AppHandle, keys: &str, shortcut: Shortcut) -> State {
-    let grabbed = app.global_shortcut().on_shortcut(shortcut, |app, _, event| {
-        if event.state == ShortcutState::Pressed {
-            popup::toggle(app);
-        }
-    });
+    let grabbed = app
+        .global_shortcut()
+        .on_shortcut(shortcut, |app, _, event| {
+            if event.state == ShortcutState::Pressed {
+                popup::toggle(app);
+            }
+        });
     match logged("take the hotkey", grabbed) {
-        Some(()) => State::Working { keys: keys.to_owned() },
+        Some(()) => State::Working {
+            keys: keys.to_owned(),
+        },
         None => State::Unavailable {
             message: "The hotkey is taken by another program, or this keyboard lacks it.".into(),
             hint: "Record another in Settings.".into(),

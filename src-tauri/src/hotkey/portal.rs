@@ -42,7 +42,10 @@ impl Portal {
             logged("bind the hotkey", listen(&app, &connection, shortcut));
             let hotkey = &Desk::of(&app).hotkey;
             let current = lock(&hotkey.portal.0);
-            if current.as_ref().is_some_and(|current| current.unique_name() == connection.unique_name()) {
+            if current
+                .as_ref()
+                .is_some_and(|current| current.unique_name() == connection.unique_name())
+            {
                 hotkey.report(&app, unavailable());
             }
         });
@@ -61,27 +64,47 @@ fn listen(app: &AppHandle, connection: &Connection, shortcut: Shortcut) -> Resul
     // Newer portals want to know which app this is; older ones lack the call.
     let identity = (&app.config().identifier, HashMap::<&str, Value>::new());
     let registry = Some("org.freedesktop.host.portal.Registry");
-    logged("name the app", connection.call_method(Some(DESKTOP), PATH, registry, "Register", &identity));
+    logged(
+        "name the app",
+        connection.call_method(Some(DESKTOP), PATH, registry, "Register", &identity),
+    );
 
-    let portal = Proxy::new(connection, DESKTOP, PATH, "org.freedesktop.portal.GlobalShortcuts")?;
+    let portal = Proxy::new(
+        connection,
+        DESKTOP,
+        PATH,
+        "org.freedesktop.portal.GlobalShortcuts",
+    )?;
     let presses = portal.receive_signal("Activated")?;
     let mut options = token("CreateSession");
     options.insert("session_handle_token", "belay".into());
     request(&portal, "CreateSession", &(options,))?;
 
     let session = ObjectPath::try_from(handle(connection, "session", "belay")?)?;
-    let wish = HashMap::from([("description", Value::from("Ask Belay")), ("preferred_trigger", trigger(shortcut).into())]);
-    let results = request(&portal, "BindShortcuts", &(session, vec![(SHORTCUT, wish)], "", token("BindShortcuts")))?;
+    let wish = HashMap::from([
+        ("description", Value::from("Ask Belay")),
+        ("preferred_trigger", trigger(shortcut).into()),
+    ]);
+    let results = request(
+        &portal,
+        "BindShortcuts",
+        &(session, vec![(SHORTCUT, wish)], "", token("BindShortcuts")),
+    )?;
     let keys = granted_keys(results).context("the desktop bound no keys")?;
     Desk::of(app).hotkey.report(app, State::Working { keys });
 
     for press in presses {
-        let (_, _, _, mut options): (OwnedObjectPath, String, u64, Results) = press.body().deserialize()?;
-        let activation = options.remove("activation_token").and_then(|token| String::try_from(token).ok());
+        let (_, _, _, mut options): (OwnedObjectPath, String, u64, Results) =
+            press.body().deserialize()?;
+        let activation = options
+            .remove("activation_token")
+            .and_then(|token| String::try_from(token).ok());
         let handle = app.clone();
         app.run_on_main_thread(move || {
             // Without the token, a compositor may refuse the popup the keyboard.
-            let window = Pane::Popup.window(&handle).and_then(|window| window.gtk_window().ok());
+            let window = Pane::Popup
+                .window(&handle)
+                .and_then(|window| window.gtk_window().ok());
             if let (Some(window), Some(activation)) = (window, activation) {
                 window.set_startup_id(&activation);
             }
@@ -98,13 +121,25 @@ fn token(method: &str) -> HashMap<&'static str, Value<'_>> {
 /// The path that the portal gives to a request or session with this token.
 fn handle(connection: &Connection, kind: &str, token: &str) -> Result<String> {
     let name = connection.unique_name().context("no name on the bus")?;
-    Ok(format!("{PATH}/{kind}/{}/{token}", name.trim_start_matches(':').replace('.', "_")))
+    Ok(format!(
+        "{PATH}/{kind}/{}/{token}",
+        name.trim_start_matches(':').replace('.', "_")
+    ))
 }
 
 /// Calls a portal method, whose answer comes later as a signal.
-fn request(portal: &Proxy, method: &str, body: &(impl serde::Serialize + DynamicType)) -> Result<Results> {
+fn request(
+    portal: &Proxy,
+    method: &str,
+    body: &(impl serde::Serialize + DynamicType),
+) -> Result<Results> {
     let path = handle(portal.connection(), "request", method)?;
-    let request = Proxy::new(portal.connection(), DESKTOP, path, "org.freedesktop.portal.Request")?;
+    let request = Proxy::new(
+        portal.connection(),
+        DESKTOP,
+        path,
+        "org.freedesktop.portal.Request",
+    )?;
     let mut responses = request.receive_signal("Response")?;
     portal.call_method(method, body)?;
     let response = responses.next().context("the portal went away")?;
@@ -116,13 +151,24 @@ fn request(portal: &Proxy, method: &str, body: &(impl serde::Serialize + Dynamic
 fn granted_keys(mut results: Results) -> Option<String> {
     let bound = Vec::<(String, Results)>::try_from(results.remove("shortcuts")?).ok()?;
     let (_, mut details) = bound.into_iter().find(|(id, _)| id == SHORTCUT)?;
-    String::try_from(details.remove("trigger_description")?).ok().filter(|keys| !keys.is_empty())
+    String::try_from(details.remove("trigger_description")?)
+        .ok()
+        .filter(|keys| !keys.is_empty())
 }
 
 /// The keys as the XDG shortcuts specification spells them.
 fn trigger(shortcut: Shortcut) -> String {
-    let modifiers = [(Modifiers::CONTROL, "CTRL+"), (Modifiers::ALT, "ALT+"), (Modifiers::SHIFT, "SHIFT+"), (Modifiers::SUPER, "LOGO+")];
-    let held: String = modifiers.into_iter().filter(|(flag, _)| shortcut.mods.contains(*flag)).map(|(_, name)| name).collect();
+    let modifiers = [
+        (Modifiers::CONTROL, "CTRL+"),
+        (Modifiers::ALT, "ALT+"),
+        (Modifiers::SHIFT, "SHIFT+"),
+        (Modifiers::SUPER, "LOGO+"),
+    ];
+    let held: String = modifiers
+        .into_iter()
+        .filter(|(flag, _)| shortcut.mods.contains(*flag))
+        .map(|(_, name)| name)
+        .collect();
     let code = shortcut.key.to_string();
     let key = match shortcut.key {
         Code::Enter => "Return".into(),
@@ -142,7 +188,12 @@ mod tests {
 
     #[test]
     fn keys_are_spelt_as_the_portal_expects() {
-        for (keys, expected) in [("CmdOrCtrl+Shift+Space", "CTRL+SHIFT+space"), ("Super+K", "LOGO+k"), ("Alt+F12", "ALT+F12"), ("Ctrl+Enter", "CTRL+Return")] {
+        for (keys, expected) in [
+            ("CmdOrCtrl+Shift+Space", "CTRL+SHIFT+space"),
+            ("Super+K", "LOGO+k"),
+            ("Alt+F12", "ALT+F12"),
+            ("Ctrl+Enter", "CTRL+Return"),
+        ] {
             assert_eq!(trigger(keys.parse().unwrap()), expected);
         }
     }

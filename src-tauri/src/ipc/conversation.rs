@@ -11,8 +11,17 @@ use crate::sessions::{Target, Viewer};
 use crate::windows::Pane;
 
 #[command]
-pub(super) async fn attach(window: Window, target: Target, events: Channel<Event>, output: Channel<InvokeResponseBody>) -> Result<Snapshot> {
-    let viewer = Viewer { pane: Pane::of(&window), events, output };
+pub(super) async fn attach(
+    window: Window,
+    target: Target,
+    events: Channel<Event>,
+    output: Channel<InvokeResponseBody>,
+) -> Result<Snapshot> {
+    let viewer = Viewer {
+        pane: Pane::of(&window),
+        events,
+        output,
+    };
     let app = window.app_handle().clone();
     blocking(move || Desk::of(&app).sessions.attach(&app, target, viewer)).await
 }
@@ -46,7 +55,12 @@ pub(super) async fn resize(window: Window, columns: u16, rows: u16) -> Result<()
 
 #[command]
 pub(super) async fn acknowledge(window: Window, bytes: usize) -> Result<()> {
-    blocking(move || Desk::of(window.app_handle()).sessions.acknowledge(Pane::of(&window), bytes)).await
+    blocking(move || {
+        Desk::of(window.app_handle())
+            .sessions
+            .acknowledge(Pane::of(&window), bytes)
+    })
+    .await
 }
 
 #[command]

@@ -15,7 +15,11 @@ pub(super) async fn folders(window: Window, partial: String) -> Result<Vec<Strin
     with_session(window, move |session| {
         let status = session.snapshot().status;
         let local = status.hosts.is_empty();
-        Ok(if local { complete(&partial, status.cwd.as_ref(), status.home.as_ref()) } else { Vec::new() })
+        Ok(if local {
+            complete(&partial, status.cwd.as_ref(), status.home.as_ref())
+        } else {
+            Vec::new()
+        })
     })
     .await
 }
@@ -31,7 +35,9 @@ fn complete(partial: &str, cwd: &Path, home: &Path) -> Vec<String> {
         return complete(&format!("~{MAIN_SEPARATOR}"), cwd, home);
     }
     let (typed, start) = partial.split_at(partial.rfind(is_separator).map_or(0, |at| at + 1));
-    let parent = Path::new(typed).strip_prefix("~").map_or_else(|_| cwd.join(typed), |rest| home.join(rest));
+    let parent = Path::new(typed)
+        .strip_prefix("~")
+        .map_or_else(|_| cwd.join(typed), |rest| home.join(rest));
     let start = start.to_lowercase();
     let mut names: Vec<String> = (fs::read_dir(&parent).into_iter().flatten().flatten())
         .filter_map(|entry| entry.file_name().into_string().ok())
@@ -39,7 +45,11 @@ fn complete(partial: &str, cwd: &Path, home: &Path) -> Vec<String> {
         .filter(|name| (!start.is_empty() || !name.starts_with('.')) && parent.join(name).is_dir())
         .collect();
     names.sort_by_key(|name| name.to_lowercase());
-    names.iter().take(MOST).map(|name| format!("{typed}{name}")).collect()
+    names
+        .iter()
+        .take(MOST)
+        .map(|name| format!("{typed}{name}"))
+        .collect()
 }
 
 #[cfg(test)]

@@ -33,7 +33,7 @@ pub(crate) fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         folders::folders,
         folders::hosts,
         providers::active_provider,
-providers::cancel_pull,
+        providers::cancel_pull,
         providers::delete_key,
         providers::local_models,
         providers::models,
@@ -74,15 +74,32 @@ providers::cancel_pull,
 }
 
 /// The library blocks, at times on a dialog, so its calls stay off the event loop and the runtime.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tauri::async_runtime::spawn_blocking(work).await.map_err(|cause| fault("finish that", cause))?
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tauri::async_runtime::spawn_blocking(work)
+        .await
+        .map_err(|cause| fault("finish that", cause))?
 }
 
-async fn with_library<T: Send + 'static>(app: AppHandle, work: impl FnOnce(&Belay, &AppHandle) -> Result<T> + Send + 'static) -> Result<T> {
+async fn with_library<T: Send + 'static>(
+    app: AppHandle,
+    work: impl FnOnce(&Belay, &AppHandle) -> Result<T> + Send + 'static,
+) -> Result<T> {
     blocking(move || work(&Desk::of(&app).belay()?, &app)).await
 }
 
 /// A window reaches only the session that it shows.
-async fn with_session<T: Send + 'static>(window: Window, work: impl FnOnce(&Session) -> Result<T> + Send + 'static) -> Result<T> {
-    blocking(move || work(&Desk::of(window.app_handle()).sessions.session(Pane::of(&window))?)).await
+async fn with_session<T: Send + 'static>(
+    window: Window,
+    work: impl FnOnce(&Session) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    blocking(move || {
+        work(
+            &Desk::of(window.app_handle())
+                .sessions
+                .session(Pane::of(&window))?,
+        )
+    })
+    .await
 }

@@ -1,8 +1,8 @@
 //! Commands about providers and models. A key goes in here, and nothing brings one back out.
 
-
-
-use belay::{ActiveProvider, LocalModel, ModelInfo, ProviderInfo, ProviderTest, PullProgress, Result};
+use belay::{
+    ActiveProvider, LocalModel, ModelInfo, ProviderInfo, ProviderTest, PullProgress, Result,
+};
 use tauri::ipc::Channel;
 use tauri::{AppHandle, command};
 use tokio::sync::Notify;
@@ -51,12 +51,16 @@ pub(super) async fn local_models(app: AppHandle) -> Result<Vec<LocalModel>> {
 
 /// Reports thousandths done. Returns false when cancelled; what has arrived is kept for next time.
 #[command]
-pub(super) async fn pull_model(app: AppHandle, name: String, progress: Channel<u64>) -> Result<bool> {
+pub(super) async fn pull_model(
+    app: AppHandle,
+    name: String,
+    progress: Channel<u64>,
+) -> Result<bool> {
     let desk = Desk::of(&app);
     let belay = desk.belay()?;
     // A model is no use to a build that lacks the worker, so that is said before the download.
- belay.local_worker()?;
- let mut reported = 0;
+    belay.local_worker()?;
+    let mut reported = 0;
     let report = move |PullProgress { done, total, .. }| {
         let thousandths = done * 1000 / total.max(1);
         if std::mem::replace(&mut reported, thousandths) != thousandths {

@@ -11,7 +11,10 @@ use crate::dialog::Dialog;
 use crate::{sessions, system};
 
 /// Does `work`, then has everything that lists records read them again.
-async fn changing<T: Send + 'static>(app: AppHandle, work: impl FnOnce(&Belay, &AppHandle) -> Result<T> + Send + 'static) -> Result<T> {
+async fn changing<T: Send + 'static>(
+    app: AppHandle,
+    work: impl FnOnce(&Belay, &AppHandle) -> Result<T> + Send + 'static,
+) -> Result<T> {
     let changed = with_library(app.clone(), work).await;
     Desk::of(&app).watch.records_changed();
     changed
@@ -34,7 +37,10 @@ pub(super) async fn forget(app: AppHandle, run: i64) -> Result<()> {
 
 #[command]
 pub(super) async fn clear_history(app: AppHandle) -> Result<()> {
-    changing(app, |belay, app| belay.clear_history(&Dialog(app.clone())).map(drop)).await
+    changing(app, |belay, app| {
+        belay.clear_history(&Dialog(app.clone())).map(drop)
+    })
+    .await
 }
 
 #[command]
@@ -58,13 +64,28 @@ pub(super) async fn delete_conversation(app: AppHandle, id: i64) -> Result<()> {
 
 /// Returns the file that the user chose, unless they cancelled.
 #[command]
-pub(super) async fn export_conversation(app: AppHandle, id: i64, title: String) -> Result<Option<String>> {
+pub(super) async fn export_conversation(
+    app: AppHandle,
+    id: i64,
+    title: String,
+) -> Result<Option<String>> {
     with_library(app, move |belay, app| {
         let markdown = belay.export_conversation(id)?;
-        let words: Vec<_> = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).take(8).collect();
-        let name = if words.is_empty() { "conversation".to_owned() } else { words.join("-") };
-        let Some(file) = system::save::choose(app, format!("{name}.md")) else { return Ok(None) };
-        fs::write(&file, markdown).map_err(|cause| fault(&format!("write {}", file.display()), cause))?;
+        let words: Vec<_> = title
+            .split(|letter: char| !letter.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .take(8)
+            .collect();
+        let name = if words.is_empty() {
+            "conversation".to_owned()
+        } else {
+            words.join("-")
+        };
+        let Some(file) = system::save::choose(app, format!("{name}.md")) else {
+            return Ok(None);
+        };
+        fs::write(&file, markdown)
+            .map_err(|cause| fault(&format!("write {}", file.display()), cause))?;
         Ok(Some(file.display().to_string()))
     })
     .await
@@ -87,7 +108,10 @@ pub(super) async fn undo(app: AppHandle, run: i64, paths: Vec<String>) -> Result
 
 #[command]
 pub(super) async fn drop_undo(app: AppHandle, run: i64) -> Result<bool> {
-    changing(app, move |belay, app| belay.drop_undo(run, &Dialog(app.clone()))).await
+    changing(app, move |belay, app| {
+        belay.drop_undo(run, &Dialog(app.clone()))
+    })
+    .await
 }
 
 #[command]

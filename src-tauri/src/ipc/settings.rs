@@ -23,7 +23,12 @@ pub(super) struct Environment {
 pub(super) async fn environment(app: AppHandle) -> Result<Environment> {
     with_library(app, |belay, app| {
         let desk = Desk::of(app);
-        Ok(Environment { theme: belay.settings()["ui"]["theme"].take(), hotkey: desk.hotkey.state(), warnings: belay.warnings(), faults: desk.watch.faults() })
+        Ok(Environment {
+            theme: belay.settings()["ui"]["theme"].take(),
+            hotkey: desk.hotkey.state(),
+            warnings: belay.warnings(),
+            faults: desk.watch.faults(),
+        })
     })
     .await
 }
@@ -45,7 +50,6 @@ pub(super) async fn settings(app: AppHandle) -> Result<Value> {
 #[command]
 pub(super) async fn set_settings(app: AppHandle, changes: Vec<(String, Value)>) -> Result<bool> {
     with_library(app, move |belay, app| {
-        
         let changed = belay.set(&changes, &Dialog(app.clone()));
         Desk::of(app).watch.records_changed();
         changed
@@ -69,7 +73,8 @@ pub(super) async fn open_config(place: ConfigPlace) -> Result<()> {
             ConfigPlace::File => folders.config_file(),
             ConfigPlace::Folder => folders.config_dir().to_owned(),
         };
-        open::that_detached(&path).map_err(|cause| fault(&format!("open {}", path.display()), cause))
+        open::that_detached(&path)
+            .map_err(|cause| fault(&format!("open {}", path.display()), cause))
     })
     .await
 }

@@ -12,7 +12,9 @@ use crate::windows::{self, Pane, popup};
 
 #[command]
 pub(super) fn subscribe(window: Window, signals: Channel<Signal>) {
-    Desk::of(window.app_handle()).signals.subscribe(Pane::of(&window), signals);
+    Desk::of(window.app_handle())
+        .signals
+        .subscribe(Pane::of(&window), signals);
 }
 
 /// The main window has drawn.
@@ -54,7 +56,10 @@ pub(super) async fn open_link(window: Window, address: String) -> Result<()> {
         .filter(|url| matches!(url.scheme(), "http" | "https"))
         .ok_or_else(|| Error::new("link", "Only http and https links can be opened."))?;
     blocking(move || {
-        let host = format!("It opens {} in your browser.", url.host_str().unwrap_or_default());
+        let host = format!(
+            "It opens {} in your browser.",
+            url.host_str().unwrap_or_default()
+        );
         let prompt = Prompt::new("Open this link?", "Open", url.as_str()).detail(&host);
         if dialog::ask(window.app_handle(), Pane::of(&window), prompt) {
             open::that_detached(url.as_str()).map_err(|cause| fault("start the browser", cause))?;

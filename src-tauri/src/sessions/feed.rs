@@ -32,7 +32,11 @@ struct Viewer {
 impl Feed {
     /// Replaces the viewer. A new one starts with what is kept of the latest run.
     pub(super) fn show_to(&mut self, sink: Option<Sink>) {
-        self.viewer = sink.map(|sink| Viewer { sink, sent: 0, unacknowledged: 0 });
+        self.viewer = sink.map(|sink| Viewer {
+            sink,
+            sent: 0,
+            unacknowledged: 0,
+        });
         self.send(WINDOW);
     }
 
@@ -59,7 +63,9 @@ impl Feed {
     }
 
     fn send(&mut self, window: usize) {
-        let Some(viewer) = &mut self.viewer else { return };
+        let Some(viewer) = &mut self.viewer else {
+            return;
+        };
         if viewer.sent == self.written || viewer.unacknowledged > window / 2 {
             return;
         }
@@ -68,7 +74,11 @@ impl Feed {
         if viewer.sent < oldest {
             // Start at a line, and leave the page a quarter of the tail to catch up on.
             let from = self.tail.len() - KEPT / 4;
-            let line = self.tail.range(from..).position(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+            let line = self
+                .tail
+                .range(from..)
+                .position(|byte| *byte == b'\n')
+                .map_or(0, |end| end + 1);
             let resume = oldest + from + line;
             frame.extend(skipped(resume - viewer.sent).bytes());
             viewer.sent = resume;
@@ -84,7 +94,10 @@ impl Feed {
 
 /// Begins by cancelling any escape sequence that the cut left open.
 fn skipped(bytes: usize) -> String {
-    format!("\x18\x1b[0m\r\n\x1b[2m… {:.1} MB came too fast to show …\x1b[0m\r\n", bytes as f64 / 1e6)
+    format!(
+        "\x18\x1b[0m\r\n\x1b[2m… {:.1} MB came too fast to show …\x1b[0m\r\n",
+        bytes as f64 / 1e6
+    )
 }
 
 #[cfg(test)]
@@ -140,6 +153,9 @@ mod tests {
         let mut feed = Feed::default();
         feed.write(1, b"old");
         feed.write(2, b"new");
-        assert_eq!(watch(&mut feed).try_recv().unwrap(), b"\x02\0\0\0\0\0\0\0new");
+        assert_eq!(
+            watch(&mut feed).try_recv().unwrap(),
+            b"\x02\0\0\0\0\0\0\0new"
+        );
     }
 }

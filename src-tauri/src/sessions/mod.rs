@@ -28,8 +28,12 @@ const ENDING_TIME: Duration = Duration::from_secs(8);
 pub(crate) enum Target {
     /// The one that the window has, or else a new one.
     Current,
-    New { hosts: Vec<String> },
-    Conversation { id: i64 },
+    New {
+        hosts: Vec<String>,
+    },
+    Conversation {
+        id: i64,
+    },
 }
 
 #[derive(Clone)]
@@ -44,7 +48,12 @@ struct Open {
 pub(crate) struct Sessions(Mutex<Vec<Open>>);
 
 impl Sessions {
-    pub(crate) fn attach(&self, app: &AppHandle, target: Target, viewer: Viewer) -> Result<Snapshot> {
+    pub(crate) fn attach(
+        &self,
+        app: &AppHandle,
+        target: Target,
+        viewer: Viewer,
+    ) -> Result<Snapshot> {
         let pane = viewer.pane;
         let mut all = lock(&self.0);
         let found = all.iter().position(|open| match target {
@@ -74,8 +83,14 @@ impl Sessions {
     }
 
     fn shown_in(&self, pane: Pane) -> Result<Open> {
-        let open = lock(&self.0).iter().find(|open| open.pane == Some(pane)).cloned();
-        open.ok_or_else(|| Error::new("no_session", "This window has no conversation.").with_hint("Start a new one."))
+        let open = lock(&self.0)
+            .iter()
+            .find(|open| open.pane == Some(pane))
+            .cloned();
+        open.ok_or_else(|| {
+            Error::new("no_session", "This window has no conversation.")
+                .with_hint("Start a new one.")
+        })
     }
 
     pub(crate) fn session(&self, pane: Pane) -> Result<Session> {
@@ -83,7 +98,8 @@ impl Sessions {
     }
 
     pub(crate) fn acknowledge(&self, pane: Pane, bytes: usize) -> Result<()> {
-        self.shown_in(pane).map(|open| open.relay.acknowledge(bytes))
+        self.shown_in(pane)
+            .map(|open| open.relay.acknowledge(bytes))
     }
 
     /// Gives the popup's session to the main window.
@@ -100,11 +116,17 @@ impl Sessions {
     /// Closes the session of a conversation that is about to be deleted.
     pub(crate) fn close(&self, app: &AppHandle, conversation: i64) -> Result<()> {
         let mut all = lock(&self.0);
-        let Some(index) = all.iter().position(|open| open.relay.summary().conversation == Some(conversation)) else {
+        let Some(index) = all
+            .iter()
+            .position(|open| open.relay.summary().conversation == Some(conversation))
+        else {
             return Ok(());
         };
         if all[index].relay.summary().running.is_some() {
-            return Err(Error::new("busy", "A command is running in that conversation.").with_hint("Stop it first."));
+            return Err(
+                Error::new("busy", "A command is running in that conversation.")
+                    .with_hint("Stop it first."),
+            );
         }
         let open = all.remove(index);
         drop(all);
@@ -117,7 +139,10 @@ impl Sessions {
     }
 
     pub(crate) fn running_commands(&self) -> Vec<String> {
-        lock(&self.0).iter().filter_map(|open| open.relay.summary().running).collect()
+        lock(&self.0)
+            .iter()
+            .filter_map(|open| open.relay.summary().running)
+            .collect()
     }
 
     pub(crate) fn end_all(&self) {
@@ -133,10 +158,23 @@ pub(crate) fn undo(app: &AppHandle, run: i64, paths: Vec<String>) -> Result<Opti
     let all = lock(&desk.sessions.0).clone();
     let holds_run = |open: &&Open| {
         let items = open.session.snapshot().items;
-        items.iter().any(|item| matches!(&item.body, Body::Run(held) if held.id == run))
+        items
+            .iter()
+            .any(|item| matches!(&item.body, Body::Run(held) if held.id == run))
     };
-    let undone = match all.iter().filter(|open| !open.relay.summary().busy).find(holds_run) {
-        Some(open) => open.session.perform(Op::Undo { run: Some(run), paths }).error.map_or(Ok(None), Err),
+    let undone = match all
+        .iter()
+        .filter(|open| !open.relay.summary().busy)
+        .find(holds_run)
+    {
+        Some(open) => open
+            .session
+            .perform(Op::Undo {
+                run: Some(run),
+                paths,
+            })
+            .error
+            .map_or(Ok(None), Err),
         None => desk.belay()?.undo(Some(run), &paths, &Dialog(app.clone())),
     };
     desk.watch.records_changed();
@@ -150,19 +188,30 @@ fn start(app: &AppHandle, target: Target) -> Result<Open> {
     options.cwd = std::env::home_dir();
     match target {
         Target::Current => {}
-        Target::Conversation { id } => (options.resume, options.cwd) = (Resume::Conversation(id), None),
+        Target::Conversation { id } => {
+            (options.resume, options.cwd) = (Resume::Conversation(id), None)
+        }
         Target::New { hosts } => {
             // Opening a session connects unasked, so a page may name only the user's own hosts.
             if let Some(unknown) = hosts.iter().find(|host| !belay.hosts().contains(host)) {
-                let message = format!("{} is not a host in your SSH config.", belay::visible(unknown));
-                return Err(Error::new("unknown_host", message).with_hint("Add it to ~/.ssh/config."));
+                let message = format!(
+                    "{} is not a host in your SSH config.",
+                    belay::visible(unknown)
+                );
+                return Err(
+                    Error::new("unknown_host", message).with_hint("Add it to ~/.ssh/config.")
+                );
             }
             options.hosts = hosts;
         }
     }
     let relay = Arc::new(Relay::new(app.clone()));
     let session = belay.session(options, relay.clone(), Arc::new(Dialog(app.clone())))?;
-    Ok(Open { session, relay, pane: None })
+    Ok(Open {
+        session,
+        relay,
+        pane: None,
+    })
 }
 
 fn release(all: &mut [Open], pane: Pane) {
@@ -175,7 +224,11 @@ fn release(all: &mut [Open], pane: Pane) {
 /// Takes out the idle sessions that nothing leads back to, and the oldest beyond [`KEPT_IDLE`].
 fn retire(all: &mut Vec<Open>) -> Vec<Open> {
     let is_spare = |open: &Open| open.pane.is_none() && !open.relay.summary().busy;
-    let mut excess = all.iter().filter(|open| is_spare(open)).count().saturating_sub(KEPT_IDLE);
+    let mut excess = all
+        .iter()
+        .filter(|open| is_spare(open))
+        .count()
+        .saturating_sub(KEPT_IDLE);
     all.extract_if(.., |open| {
         let retired = is_spare(open) && (excess > 0 || open.relay.summary().conversation.is_none());
         excess = excess.saturating_sub(usize::from(retired));

@@ -39,10 +39,22 @@ pub(super) struct Relay {
 
 impl Relay {
     pub(super) fn new(app: AppHandle) -> Self {
-        Self { app, events: Mutex::default(), feed: Mutex::default(), summary: Mutex::default() }
+        Self {
+            app,
+            events: Mutex::default(),
+            feed: Mutex::default(),
+            summary: Mutex::default(),
+        }
     }
 
-    pub(super) fn attach(&self, Viewer { pane, events, output }: Viewer) {
+    pub(super) fn attach(
+        &self,
+        Viewer {
+            pane,
+            events,
+            output,
+        }: Viewer,
+    ) {
         *lock(&self.events) = Some((pane, events));
         lock(&self.feed).show_to(Some(Box::new(move |frame| {
             logged("send output", output.send(InvokeResponseBody::Raw(frame)));
@@ -65,7 +77,8 @@ impl Relay {
     pub(super) fn note_status(&self, status: &Status) {
         let mut summary = lock(&self.summary);
         summary.busy = status.phase != Phase::Idle;
-        if std::mem::replace(&mut summary.conversation, status.conversation) != status.conversation {
+        if std::mem::replace(&mut summary.conversation, status.conversation) != status.conversation
+        {
             Desk::of(&self.app).watch.records_changed();
         }
     }
@@ -76,7 +89,11 @@ impl Relay {
         if run.hidden_input {
             self.call_user("A command is waiting for a password", &run.command);
         } else if was_running && run.duration_ms >= Some(LONG_RUN_MS) {
-            let title = if run.exit_code == Some(0) { "Command finished" } else { "Command failed" };
+            let title = if run.exit_code == Some(0) {
+                "Command finished"
+            } else {
+                "Command failed"
+            };
             self.call_user(title, &run.command);
         }
     }
@@ -108,7 +125,9 @@ impl Observer for Relay {
                 }
                 _ => {}
             },
-            Change::RunEnded { .. } | Change::TurnEnded { .. } => Desk::of(&self.app).watch.records_changed(),
+            Change::RunEnded { .. } | Change::TurnEnded { .. } => {
+                Desk::of(&self.app).watch.records_changed()
+            }
             _ => {}
         }
     }

@@ -20,9 +20,19 @@ pub(crate) fn turn(on: bool) -> Result<()> {
 
 fn entry() -> Result<AutoLaunch> {
     // An AppImage runs from a mount that is gone by the next login.
-    let program = std::env::var_os("APPIMAGE").map_or_else(std::env::current_exe, |image| Ok(image.into()))?;
+    let program = std::env::var_os("APPIMAGE")
+        .map_or_else(std::env::current_exe, |image| Ok(image.into()))?;
     let program = program.to_string_lossy();
     // A launch agent takes a list of arguments; the other systems take one command line.
-    let program = if cfg!(target_os = "macos") { program.into_owned() } else { format!("\"{program}\"") };
-    Ok(AutoLaunchBuilder::new().set_app_name("Belay").set_app_path(&program).set_args(&["--background"]).set_use_launch_agent(true).build()?)
+    let program = if cfg!(target_os = "macos") {
+        program.into_owned()
+    } else {
+        format!("\"{program}\"")
+    };
+    Ok(AutoLaunchBuilder::new()
+        .set_app_name("Belay")
+        .set_app_path(&program)
+        .set_args(&["--background"])
+        .set_use_launch_agent(true)
+        .build()?)
 }

@@ -5,7 +5,8 @@ use tauri::{AppHandle, Wry};
 
 /// Its own items share their ids, and so their actions, with the tray's menu.
 pub(crate) fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
-    let item = |id: &str, label: &str, keys: Option<&str>| MenuItem::with_id(app, id, label, true, keys);
+    let item =
+        |id: &str, label: &str, keys: Option<&str>| MenuItem::with_id(app, id, label, true, keys);
     let belay = SubmenuBuilder::new(app, "Belay")
         .about(None)
         .separator()
@@ -26,8 +27,20 @@ pub(crate) fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
         .separator()
         .close_window()
         .build()?;
-    let edit = SubmenuBuilder::new(app, "Edit").undo().redo().separator().cut().copy().paste().select_all().build()?;
-    let view = SubmenuBuilder::new(app, "View").item(&item("history", "History", Some("Cmd+Y"))?).separator().fullscreen().build()?;
+    let edit = SubmenuBuilder::new(app, "Edit")
+        .undo()
+        .redo()
+        .separator()
+        .cut()
+        .copy()
+        .paste()
+        .select_all()
+        .build()?;
+    let view = SubmenuBuilder::new(app, "View")
+        .item(&item("history", "History", Some("Cmd+Y"))?)
+        .separator()
+        .fullscreen()
+        .build()?;
     let window = SubmenuBuilder::with_id(app, tauri::menu::WINDOW_SUBMENU_ID, "Window")
         .minimize()
         .maximize()

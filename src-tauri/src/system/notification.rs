@@ -20,9 +20,24 @@ fn show(_identifier: &str, title: &str, body: &str) -> Result<()> {
     const SERVICE: &str = "org.freedesktop.Notifications";
     let body = gtk::glib::markup_escape_text(body);
     let hints = HashMap::from([("desktop-entry", zbus::zvariant::Value::from("Belay"))]);
-    let notice = ("Belay", 0u32, "belay-desktop", title, body.as_str(), Vec::<&str>::new(), hints, -1i32);
+    let notice = (
+        "Belay",
+        0u32,
+        "belay-desktop",
+        title,
+        body.as_str(),
+        Vec::<&str>::new(),
+        hints,
+        -1i32,
+    );
     let bus = zbus::blocking::Connection::session()?;
-    bus.call_method(Some(SERVICE), "/org/freedesktop/Notifications", Some(SERVICE), "Notify", &notice)?;
+    bus.call_method(
+        Some(SERVICE),
+        "/org/freedesktop/Notifications",
+        Some(SERVICE),
+        "Notify",
+        &notice,
+    )?;
     Ok(())
 }
 
@@ -30,7 +45,9 @@ fn show(_identifier: &str, title: &str, body: &str) -> Result<()> {
 #[cfg(target_os = "macos")]
 fn show(_identifier: &str, title: &str, body: &str) -> Result<()> {
     let script = include_str!("notification.applescript");
-    let status = std::process::Command::new("/usr/bin/osascript").args(["-e", script, title, body]).status()?;
+    let status = std::process::Command::new("/usr/bin/osascript")
+        .args(["-e", script, title, body])
+        .status()?;
     anyhow::ensure!(status.success(), "osascript ended with {status}");
     Ok(())
 }
@@ -40,7 +57,13 @@ fn show(identifier: &str, title: &str, body: &str) -> Result<()> {
     use tauri_winrt_notification::Toast;
 
     // Windows shows toasts only for an identity that an installer has registered.
-    let installed = std::env::current_exe()?.with_file_name("uninstall.exe").exists();
-    let sender = if installed { identifier } else { Toast::POWERSHELL_APP_ID };
+    let installed = std::env::current_exe()?
+        .with_file_name("uninstall.exe")
+        .exists();
+    let sender = if installed {
+        identifier
+    } else {
+        Toast::POWERSHELL_APP_ID
+    };
     Ok(Toast::new(sender).title(title).text1(body).show()?)
 }

@@ -15,7 +15,13 @@ pub(crate) fn choose(app: &AppHandle, name: String) -> Option<PathBuf> {
     let parent = crate::windows::Pane::Main.window(app)?;
     app.run_on_main_thread(move || {
         let parent = parent.gtk_window().ok();
-        let chooser = gtk::FileChooserNative::new(Some(TITLE), parent.as_ref(), gtk::FileChooserAction::Save, None, None);
+        let chooser = gtk::FileChooserNative::new(
+            Some(TITLE),
+            parent.as_ref(),
+            gtk::FileChooserAction::Save,
+            None,
+            None,
+        );
         chooser.set_modal(true);
         chooser.set_do_overwrite_confirmation(true);
         chooser.set_current_folder(gtk::glib::home_dir());
@@ -23,7 +29,11 @@ pub(crate) fn choose(app: &AppHandle, name: String) -> Option<PathBuf> {
         // Nothing else keeps a native chooser alive while it is shown.
         let shown = std::cell::Cell::new(Some(chooser.clone()));
         chooser.connect_response(move |chooser, response| {
-            let _ = sender.send(chooser.filename().filter(|_| response == gtk::ResponseType::Accept));
+            let _ = sender.send(
+                chooser
+                    .filename()
+                    .filter(|_| response == gtk::ResponseType::Accept),
+            );
             shown.take();
         });
         chooser.show();
@@ -35,6 +45,8 @@ pub(crate) fn choose(app: &AppHandle, name: String) -> Option<PathBuf> {
 /// Blocks until the user has chosen or cancelled.
 #[cfg(not(target_os = "linux"))]
 pub(crate) fn choose(_app: &AppHandle, name: String) -> Option<PathBuf> {
-    let dialog = rfd::AsyncFileDialog::new().set_title(TITLE).set_file_name(name);
+    let dialog = rfd::AsyncFileDialog::new()
+        .set_title(TITLE)
+        .set_file_name(name);
     tauri::async_runtime::block_on(dialog.save_file()).map(|file| file.path().to_owned())
 }

@@ -47,12 +47,17 @@ impl Tray {
     }
 
     pub(crate) fn lists_jobs(&self) -> bool {
-        lock(&self.0).as_ref().is_some_and(|contents| !contents.jobs.is_empty())
+        lock(&self.0)
+            .as_ref()
+            .is_some_and(|contents| !contents.jobs.is_empty())
     }
 
     /// Creates the icon, or brings its menu up to date.
     pub(crate) fn refresh(&self, app: &AppHandle) {
-        let contents = Desk::of(app).belay().map(|belay| Contents::read(&belay)).unwrap_or_default();
+        let contents = Desk::of(app)
+            .belay()
+            .map(|belay| Contents::read(&belay))
+            .unwrap_or_default();
         if lock(&self.0).replace(contents.clone()).as_ref() == Some(&contents) {
             return;
         }
@@ -61,9 +66,12 @@ impl Tray {
             return;
         }
         let handle = app.clone();
-        logged("reach the tray", app.run_on_main_thread(move || {
-            logged("show the tray icon", show(&handle, &contents));
-        }));
+        logged(
+            "reach the tray",
+            app.run_on_main_thread(move || {
+                logged("show the tray icon", show(&handle, &contents));
+            }),
+        );
     }
 }
 
@@ -74,7 +82,7 @@ impl Contents {
         let entries = belay.history(&query).unwrap_or_default().into_iter();
         let ran_here = entries.filter(|entry| entry.exit_code.is_some() && entry.host.is_none());
         let mut recent = Vec::new();
-        for command in ran_here.filter_map(|entry| entry.command) {
+        for command in ran_here.map(|entry| entry.command) {
             if recent.len() < RECENT && !recent.contains(&command) {
                 recent.push(command);
             }
@@ -89,7 +97,10 @@ impl Contents {
 
 fn last_undoable(belay: &Belay) -> Option<i64> {
     let entries = belay.undo_entries().ok()?.into_iter();
-    entries.filter(|entry| !entry.undone).map(|entry| entry.run).max()
+    entries
+        .filter(|entry| !entry.undone)
+        .map(|entry| entry.run)
+        .max()
 }
 
 fn show(app: &AppHandle, contents: &Contents) -> tauri::Result<()> {
@@ -97,17 +108,30 @@ fn show(app: &AppHandle, contents: &Contents) -> tauri::Result<()> {
     if let Some(icon) = app.tray_by_id(ID) {
         return icon.set_menu(Some(menu));
     }
-    let icon = TrayIconBuilder::with_id(ID).icon(ICON).icon_as_template(true).tooltip("Belay");
+    let icon = TrayIconBuilder::with_id(ID)
+        .icon_templated(ICON)
+        .tooltip("Belay");
     icon.menu(&menu).build(app).map(drop)
 }
 
 fn menu(app: &AppHandle, contents: &Contents) -> tauri::Result<Menu<Wry>> {
-    let undo = MenuItem::with_id(app, "undo", "&Undo Last Run…", contents.can_undo, None::<&str>)?;
+    let undo = MenuItem::with_id(
+        app,
+        "undo",
+        "&Undo Last Run…",
+        contents.can_undo,
+        None::<&str>,
+    )?;
     MenuBuilder::new(app)
         .text("ask", "&Ask Belay")
         .text("open", "&Open Belay")
         .separator()
-        .item(&commands(app, "&Recent Commands", "again", &contents.recent)?)
+        .item(&commands(
+            app,
+            "&Recent Commands",
+            "again",
+            &contents.recent,
+        )?)
         .item(&commands(app, "Running &Jobs", "job", &contents.jobs)?)
         .item(&undo)
         .separator()
@@ -116,9 +140,19 @@ fn menu(app: &AppHandle, contents: &Contents) -> tauri::Result<Menu<Wry>> {
         .build()
 }
 
-fn commands(app: &AppHandle, title: &str, action: &str, commands: &[String]) -> tauri::Result<Submenu<Wry>> {
+fn commands(
+    app: &AppHandle,
+    title: &str,
+    action: &str,
+    commands: &[String],
+) -> tauri::Result<Submenu<Wry>> {
     let submenu = SubmenuBuilder::new(app, title).enabled(!commands.is_empty());
-    commands.iter().fold(submenu, |submenu, command| submenu.text(format!("{action}:{command}"), label(command))).build()
+    commands
+        .iter()
+        .fold(submenu, |submenu, command| {
+            submenu.text(format!("{action}:{command}"), label(command))
+        })
+        .build()
 }
 
 /// A command on one short line. A single `&` would mark a mnemonic.
@@ -141,7 +175,12 @@ pub(crate) fn choose(app: &AppHandle, id: &str) {
         ("job", _) => windows::open(app, "jobs"),
         ("settings", _) => windows::open(app, "settings"),
         ("again", command) => {
-            Desk::of(app).signals.send(Pane::Popup, Signal::Propose { command: command.to_owned() });
+            Desk::of(app).signals.send(
+                Pane::Popup,
+                Signal::Propose {
+                    command: command.to_owned(),
+                },
+            );
             popup::show(app);
         }
         ("undo", _) => undo_last(app.clone()),
@@ -152,7 +191,13 @@ pub(crate) fn choose(app: &AppHandle, id: &str) {
 
 fn undo_last(app: AppHandle) {
     std::thread::spawn(move || {
-        let Some(run) = Desk::of(&app).belay().ok().and_then(|belay| last_undoable(&belay)) else { return };
+        let Some(run) = Desk::of(&app)
+            .belay()
+            .ok()
+            .and_then(|belay| last_undoable(&belay))
+        else {
+            return;
+        };
         match sessions::undo(&app, run, Vec::new()) {
             Ok(Some(summary)) => system::notify(&app, "Undone", &summary),
             Ok(None) => {}

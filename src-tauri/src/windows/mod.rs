@@ -8,7 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tauri::webview::NewWindowResponse;
 use tauri::window::Color;
-use tauri::{AppHandle, DragDropEvent, Manager, Theme, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent, Wry};
+use tauri::{
+    AppHandle, DragDropEvent, Manager, Theme, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder,
+    Window, WindowEvent, Wry,
+};
 
 pub(crate) use self::place::remember as remember_place;
 use crate::desk::{Desk, lock, logged};
@@ -32,7 +35,11 @@ impl Pane {
     }
 
     pub(crate) fn of(window: &Window) -> Self {
-        if window.label() == Self::Popup.label() { Self::Popup } else { Self::Main }
+        if window.label() == Self::Popup.label() {
+            Self::Popup
+        } else {
+            Self::Main
+        }
     }
 
     pub(crate) fn window(self, app: &AppHandle) -> Option<WebviewWindow> {
@@ -88,8 +95,15 @@ pub(crate) fn finish_starting(app: &AppHandle) {
     Desk::of(app).watch.records_changed();
 }
 
-fn builder<'a>(app: &'a AppHandle, pane: Pane, page: &str) -> WebviewWindowBuilder<'a, Wry, AppHandle> {
-    let theme = Desk::of(app).belay().ok().and_then(|belay| watch::theme(&belay.settings()));
+fn builder<'a>(
+    app: &'a AppHandle,
+    pane: Pane,
+    page: &str,
+) -> WebviewWindowBuilder<'a, Wry, AppHandle> {
+    let theme = Desk::of(app)
+        .belay()
+        .ok()
+        .and_then(|belay| watch::theme(&belay.settings()));
     WebviewWindowBuilder::new(app, pane.label(), WebviewUrl::App(page.into()))
         .theme(theme)
         .on_navigation(is_own_page)
@@ -100,27 +114,42 @@ fn builder<'a>(app: &'a AppHandle, pane: Pane, page: &str) -> WebviewWindowBuild
 fn prepare(window: &WebviewWindow) {
     if window.theme().is_ok_and(|theme| theme == Theme::Dark) {
         // The page's `--canvas`, so that no white shows before it has drawn.
-        logged("colour a window", window.set_background_color(Some(Color(0x13, 0x13, 0x17, 0xff))));
+        logged(
+            "colour a window",
+            window.set_background_color(Some(Color(0x13, 0x13, 0x17, 0xff))),
+        );
     }
     #[cfg(target_os = "linux")]
-    logged("tune the web view", window.with_webview(|view| {
-        use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
-        // Text needs no GPU, which costs memory and gives blank windows on some drivers. The usual
-        // cure is an environment variable, but commands would inherit that.
-        if let Some(settings) = view.inner().settings() {
-            settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
-        }
-    }));
+    logged(
+        "tune the web view",
+        window.with_webview(|view| {
+            use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
+            // Text needs no GPU, which costs memory and gives blank windows on some drivers. The usual
+            // cure is an environment variable, but commands would inherit that.
+            if let Some(settings) = view.inner().settings() {
+                settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
+            }
+        }),
+    );
 }
 
 fn is_own_page(url: &Url) -> bool {
-    let origin = if cfg!(windows) { ("http", Some("tauri.localhost")) } else { ("tauri", Some("localhost")) };
+    let origin = if cfg!(windows) {
+        ("http", Some("tauri.localhost"))
+    } else {
+        ("tauri", Some("localhost"))
+    };
     (url.scheme(), url.host_str()) == origin && url.port().is_none()
 }
 
 pub(crate) fn show_main(app: &AppHandle) {
-    let Some(window) = Pane::Main.window(app) else { return };
-    Desk::of(app).windows.main_open.store(true, Ordering::Relaxed);
+    let Some(window) = Pane::Main.window(app) else {
+        return;
+    };
+    Desk::of(app)
+        .windows
+        .main_open
+        .store(true, Ordering::Relaxed);
     #[cfg(target_os = "macos")]
     logged("unhide the app", app.show());
     logged("restore the window", window.unminimize());
@@ -130,7 +159,10 @@ pub(crate) fn show_main(app: &AppHandle) {
 /// Shows a window and gives it the keyboard.
 #[cfg(not(target_os = "linux"))]
 fn present(window: &WebviewWindow) {
-    logged("show a window", window.show().and_then(|()| window.set_focus()));
+    logged(
+        "show a window",
+        window.show().and_then(|()| window.set_focus()),
+    );
 }
 
 /// Shows a window and gives it the keyboard. Tauri's own `set_focus` does nothing for a window whose
@@ -139,17 +171,22 @@ fn present(window: &WebviewWindow) {
 fn present(window: &WebviewWindow) {
     use gtk::prelude::*;
     let shown = window.clone();
-    logged("show a window", window.run_on_main_thread(move || {
-        if let Ok(window) = shown.gtk_window() {
-            window.show_all();
-            window.present();
-        }
-    }));
+    logged(
+        "show a window",
+        window.run_on_main_thread(move || {
+            if let Ok(window) = shown.gtk_window() {
+                window.show_all();
+                window.present();
+            }
+        }),
+    );
 }
 
 /// Shows the main window at one of its views.
 pub(crate) fn open(app: &AppHandle, view: &'static str) {
-    Desk::of(app).signals.send(Pane::Main, Signal::Open { view });
+    Desk::of(app)
+        .signals
+        .send(Pane::Main, Signal::Open { view });
     show_main(app);
 }
 
@@ -170,9 +207,14 @@ pub(crate) fn on_event(window: &Window, event: &WindowEvent) {
                 *focused = gained.then_some(pane);
             }
         }
-        WindowEvent::Moved(_) | WindowEvent::Resized(_) if pane == Pane::Main => place::note(window),
+        WindowEvent::Moved(_) | WindowEvent::Resized(_) if pane == Pane::Main => {
+            place::note(window)
+        }
         WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) => {
-            let paths = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
+            let paths = paths
+                .iter()
+                .map(|path| path.to_string_lossy().into_owned())
+                .collect();
             desk.signals.send(pane, Signal::Dropped { paths });
         }
         _ => {}
@@ -198,9 +240,19 @@ mod tests {
 
     #[test]
     fn only_the_apps_own_origin_may_be_shown() {
-        let own = if cfg!(windows) { "http://tauri.localhost/" } else { "tauri://localhost/" };
+        let own = if cfg!(windows) {
+            "http://tauri.localhost/"
+        } else {
+            "tauri://localhost/"
+        };
         assert!(is_own_page(&own.parse().unwrap()));
-        for other in ["https://example.com/", "http://localhost/", "http://tauri.localhost:8000/", "file:///etc/hosts", "data:text/html,x"] {
+        for other in [
+            "https://example.com/",
+            "http://localhost/",
+            "http://tauri.localhost:8000/",
+            "file:///etc/hosts",
+            "data:text/html,x",
+        ] {
             assert!(!is_own_page(&other.parse().unwrap()), "{other}");
         }
     }

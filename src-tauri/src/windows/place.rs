@@ -5,7 +5,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tauri::{AppHandle, LogicalPosition, LogicalSize, Manager, Monitor, WebviewWindowBuilder, Window, Wry};
+use tauri::{
+    AppHandle, LogicalPosition, LogicalSize, Manager, Monitor, WebviewWindowBuilder, Window, Wry,
+};
 
 use crate::desk::{Desk, lock, logged};
 
@@ -24,37 +26,66 @@ pub(super) struct Place {
 impl Place {
     fn of_monitor(monitor: &Monitor) -> Self {
         let scale = monitor.scale_factor();
-        Self { position: monitor.position().to_logical(scale), size: monitor.size().to_logical(scale), maximized: false }
+        Self {
+            position: monitor.position().to_logical(scale),
+            size: monitor.size().to_logical(scale),
+            maximized: false,
+        }
     }
 
     fn is_within_reach_on(&self, monitor: &Self) -> bool {
-        let (x, y) = (self.position.x - monitor.position.x, self.position.y - monitor.position.y);
-        (GRIP - self.size.width..monitor.size.width - GRIP).contains(&x) && (0.0..monitor.size.height - GRIP).contains(&y)
+        let (x, y) = (
+            self.position.x - monitor.position.x,
+            self.position.y - monitor.position.y,
+        );
+        (GRIP - self.size.width..monitor.size.width - GRIP).contains(&x)
+            && (0.0..monitor.size.height - GRIP).contains(&y)
     }
 }
 
 fn file(app: &AppHandle) -> Option<PathBuf> {
-    Some(Desk::of(app).belay().ok()?.folders().data_dir().join("window.json"))
+    Some(
+        Desk::of(app)
+            .belay()
+            .ok()?
+            .folders()
+            .data_dir()
+            .join("window.json"),
+    )
 }
 
 type Builder<'a> = WebviewWindowBuilder<'a, Wry, AppHandle>;
 
 pub(super) fn restore<'a>(app: &AppHandle, builder: Builder<'a>) -> Builder<'a> {
-    let saved = file(app).and_then(|file| serde_json::from_slice::<Place>(&fs::read(file).ok()?).ok());
+    let saved =
+        file(app).and_then(|file| serde_json::from_slice::<Place>(&fs::read(file).ok()?).ok());
     let monitors = app.available_monitors().unwrap_or_default();
-    let reachable = |place: &Place| monitors.iter().any(|monitor| place.is_within_reach_on(&Place::of_monitor(monitor)));
+    let reachable = |place: &Place| {
+        monitors
+            .iter()
+            .any(|monitor| place.is_within_reach_on(&Place::of_monitor(monitor)))
+    };
     let Some(place) = saved.filter(reachable) else {
-        return builder.inner_size(FIRST_SIZE.0, FIRST_SIZE.1).prevent_overflow().center();
+        return builder
+            .inner_size(FIRST_SIZE.0, FIRST_SIZE.1)
+            .prevent_overflow()
+            .center();
     };
     *lock(&Desk::of(app).windows.place) = Some(place);
-    builder.inner_size(place.size.width, place.size.height).position(place.position.x, place.position.y).maximized(place.maximized)
+    builder
+        .inner_size(place.size.width, place.size.height)
+        .position(place.position.x, place.position.y)
+        .maximized(place.maximized)
 }
 
 pub(super) fn note(window: &Window) {
     let Some(now) = measure(window) else { return };
     let mut place = lock(&Desk::of(window.app_handle()).windows.place);
     *place = match *place {
-        Some(before) if now.maximized => Some(Place { maximized: true, ..before }),
+        Some(before) if now.maximized => Some(Place {
+            maximized: true,
+            ..before
+        }),
         _ => Some(now),
     };
 }
@@ -83,7 +114,11 @@ mod tests {
     use super::*;
 
     fn at(x: f64, y: f64, width: f64, height: f64) -> Place {
-        Place { position: (x, y).into(), size: (width, height).into(), maximized: false }
+        Place {
+            position: (x, y).into(),
+            size: (width, height).into(),
+            maximized: false,
+        }
     }
 
     #[test]

@@ -3,7 +3,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tauri::{AppHandle, LogicalSize, Monitor, PhysicalPosition, WebviewWindow, WebviewWindowBuilder, Wry};
+use tauri::{
+    AppHandle, LogicalSize, Monitor, PhysicalPosition, WebviewWindow, WebviewWindowBuilder, Wry,
+};
 
 use super::Pane;
 use crate::desk::{Desk, logged};
@@ -38,11 +40,18 @@ pub(super) fn create(app: &AppHandle) {
 /// On Linux both pages share one web process, which saves its memory.
 #[cfg(target_os = "linux")]
 fn create_beside_main(app: AppHandle) {
-    let Some(main) = Pane::Main.window(&app) else { return };
-    logged("reach the web view", main.with_webview(move |view| {
-        let view = view.inner();
-        gtk::glib::idle_add_local_once(move || build(&app, builder(&app).with_related_view(view)));
-    }));
+    let Some(main) = Pane::Main.window(&app) else {
+        return;
+    };
+    logged(
+        "reach the web view",
+        main.with_webview(move |view| {
+            let view = view.inner();
+            gtk::glib::idle_add_local_once(move || {
+                build(&app, builder(&app).with_related_view(view))
+            });
+        }),
+    );
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -64,10 +73,15 @@ fn builder(app: &AppHandle) -> WebviewWindowBuilder<'_, Wry, AppHandle> {
 }
 
 fn build(app: &AppHandle, builder: WebviewWindowBuilder<'_, Wry, AppHandle>) {
-    let Some(window) = logged("create the popup", builder.build()) else { return };
+    let Some(window) = logged("create the popup", builder.build()) else {
+        return;
+    };
     super::prepare(&window);
     let floating = window.clone();
-    logged("float the popup", window.run_on_main_thread(move || float(&floating)));
+    logged(
+        "float the popup",
+        window.run_on_main_thread(move || float(&floating)),
+    );
     if state(app).wanted.load(Ordering::SeqCst) {
         show(app);
     }
@@ -95,14 +109,23 @@ fn float(window: &WebviewWindow) {
 }
 
 pub(crate) fn toggle(app: &AppHandle) {
-    if state(app).wanted.load(Ordering::SeqCst) { hide(app) } else { show(app) }
+    if state(app).wanted.load(Ordering::SeqCst) {
+        hide(app)
+    } else {
+        show(app)
+    }
 }
 
 pub(crate) fn show(app: &AppHandle) {
     state(app).wanted.store(true, Ordering::SeqCst);
-    let Some(window) = Pane::Popup.window(app) else { return create(app) };
+    let Some(window) = Pane::Popup.window(app) else {
+        return create(app);
+    };
     let placed = window.clone();
-    logged("place the popup", window.run_on_main_thread(move || place(&placed)));
+    logged(
+        "place the popup",
+        window.run_on_main_thread(move || place(&placed)),
+    );
     #[cfg(target_os = "macos")]
     logged("unhide the app", app.show());
     super::present(&window);
@@ -121,29 +144,49 @@ pub(crate) fn hide(app: &AppHandle) {
 }
 
 pub(crate) fn fit(app: &AppHandle, height: f64) {
-    let Some(window) = Pane::Popup.window(app) else { return };
+    let Some(window) = Pane::Popup.window(app) else {
+        return;
+    };
     let monitor = window.current_monitor().ok().flatten();
-    let room = monitor.map_or(TALLEST, |monitor| 0.75 * f64::from(monitor.size().height) / monitor.scale_factor());
+    let room = monitor.map_or(TALLEST, |monitor| {
+        0.75 * f64::from(monitor.size().height) / monitor.scale_factor()
+    });
     let height = height.min(TALLEST).min(room).max(SHORTEST);
-    logged("resize the popup", window.set_size(LogicalSize::new(WIDTH, height)));
+    logged(
+        "resize the popup",
+        window.set_size(LogicalSize::new(WIDTH, height)),
+    );
 }
 
 fn place(window: &WebviewWindow) {
-    let Some(monitor) = monitor_in_use(window) else { return };
+    let Some(monitor) = monitor_in_use(window) else {
+        return;
+    };
     let (origin, size) = (monitor.position(), monitor.size());
     let spare = f64::from(size.width) - WIDTH * monitor.scale_factor();
     let x = f64::from(origin.x) + (spare / 2.0).max(0.0);
     let y = f64::from(origin.y) + f64::from(size.height) * 0.18;
-    logged("move the popup", window.set_position(PhysicalPosition::new(x, y)));
+    logged(
+        "move the popup",
+        window.set_position(PhysicalPosition::new(x, y)),
+    );
 }
 
 /// The monitor under the pointer.
 fn monitor_in_use(window: &WebviewWindow) -> Option<Monitor> {
     let pointer = window.cursor_position().ok()?;
     let holds_pointer = |monitor: &Monitor| {
-        let (x, y) = (pointer.x - f64::from(monitor.position().x), pointer.y - f64::from(monitor.position().y));
-        (0.0..f64::from(monitor.size().width)).contains(&x) && (0.0..f64::from(monitor.size().height)).contains(&y)
+        let (x, y) = (
+            pointer.x - f64::from(monitor.position().x),
+            pointer.y - f64::from(monitor.position().y),
+        );
+        (0.0..f64::from(monitor.size().width)).contains(&x)
+            && (0.0..f64::from(monitor.size().height)).contains(&y)
     };
-    let under_pointer = window.available_monitors().ok()?.into_iter().find(holds_pointer);
+    let under_pointer = window
+        .available_monitors()
+        .ok()?
+        .into_iter()
+        .find(holds_pointer);
     under_pointer.or_else(|| window.primary_monitor().ok().flatten())
 }

@@ -7,7 +7,10 @@ import { Desktop, KIT } from "./desktop.mjs";
 import { freePort, until } from "./wait.mjs";
 
 const ROOT = resolve(KIT, "../../..");
-export const BIN = resolve(ROOT, process.env.BELAY_BIN ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug"));
+export const BIN = resolve(
+  ROOT,
+  process.env.BELAY_BIN ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug"),
+);
 export const PROGRAM = join(BIN, "belay-desktop");
 export const CONFIG = ".config/belay/config.toml";
 export const HOTKEY = "ctrl+shift+space";
@@ -18,7 +21,10 @@ export async function desktopFor(test, options) {
   const desktop = await Desktop.start(options);
   test.after(async () => {
     if (test.passed === false) console.error(desktop.output());
-    if (process.env.BELAY_TEST_SHOTS) await desktop.screenshot(join(process.env.BELAY_TEST_SHOTS, `${test.name.slice(0, 40).replace(/\W+/g, "-")}.png`));
+    if (process.env.BELAY_TEST_SHOTS)
+      await desktop.screenshot(
+        join(process.env.BELAY_TEST_SHOTS, `${test.name.slice(0, 40).replace(/\W+/g, "-")}.png`),
+      );
     await desktop.close();
   });
   return desktop;
@@ -31,11 +37,19 @@ export class App {
     const app = new App();
     const port = await freePort();
     app.desktop = desktop;
-    app.driver = desktop.spawn("WebKitWebDriver", [`--port=${port}`], { env: { TAURI_WEBVIEW_AUTOMATION: "true", ...env } });
+    app.driver = desktop.spawn("WebKitWebDriver", [`--port=${port}`], {
+      env: { TAURI_WEBVIEW_AUTOMATION: "true", ...env },
+    });
     app.url = `http://127.0.0.1:${port}`;
     await until("WebDriver", () => app.call("GET", "/status"));
-    const alwaysMatch = { "webkitgtk:browserOptions": { binary: program, args }, timeouts: { script: 120_000 } };
-    const session = await Promise.race([app.call("POST", "/session", { capabilities: { alwaysMatch } }), app.driver.ended]);
+    const alwaysMatch = {
+      "webkitgtk:browserOptions": { binary: program, args },
+      timeouts: { script: 120_000 },
+    };
+    const session = await Promise.race([
+      app.call("POST", "/session", { capabilities: { alwaysMatch } }),
+      app.driver.ended,
+    ]);
     app.url += `/session/${session.sessionId}`;
     app.main = await app.#page("Belay");
     app.popup = await app.#page("Ask Belay");
@@ -107,7 +121,10 @@ class Page {
   }
 
   texts(selector) {
-    const read = (query) => [...document.querySelectorAll(query)].map((node) => (node.value || node.textContent).replaceAll("\u00a0", " "));
+    const read = (query) =>
+      [...document.querySelectorAll(query)].map((node) =>
+        (node.value || node.textContent).replaceAll("\u00a0", " "),
+      );
     return this.run(read, selector);
   }
 
@@ -127,7 +144,9 @@ class Page {
 
   async focusOn(selector) {
     await this.desktop.focused(this.title);
-    await until(`the focus on ${selector}`, () => this.run((query) => document.hasFocus() && document.activeElement.matches(query), selector));
+    await until(`the focus on ${selector}`, () =>
+      this.run((query) => document.hasFocus() && document.activeElement.matches(query), selector),
+    );
   }
 
   async ready() {
@@ -138,7 +157,8 @@ class Page {
   /** Clicks the last button with this text or label. */
   click(name, within = "body") {
     const press = (wanted, scope) => {
-      const named = (button) => [button.ariaLabel, button.querySelector(".label")?.textContent].includes(wanted);
+      const named = (button) =>
+        [button.ariaLabel, button.querySelector(".label")?.textContent].includes(wanted);
       const button = [...document.querySelectorAll(`${scope} button:enabled`)].findLast(named);
       button?.click();
       return Boolean(button);
@@ -149,7 +169,9 @@ class Page {
   /** Puts the focus in the control with this label. */
   async focusField(label) {
     const focus = (wanted) => {
-      const control = [...document.querySelectorAll("label")].find((node) => node.textContent === wanted)?.control;
+      const control = [...document.querySelectorAll("label")].find(
+        (node) => node.textContent === wanted,
+      )?.control;
       control?.focus();
       return control && document.activeElement === control;
     };
@@ -163,14 +185,19 @@ class Page {
     await this.desktop.type(words);
     await this.see("#request", words);
     await this.desktop.press("Return");
-    await until("the request", async () => (await this.texts(".request")).length > count || (await this.texts(".request")).at(-1) === words);
+    await until(
+      "the request",
+      async () =>
+        (await this.texts(".request")).length > count || (await this.texts(".request")).at(-1) === words,
+    );
   }
 
   /** Waits for a proposal, and returns all that its card says. */
   async proposal(command, risk) {
     await this.see(".proposal .command", command);
     const card = await this.see(".proposal");
-    if (risk) assert.equal(await this.run(() => document.querySelector(".proposal").dataset.risk), risk, card);
+    if (risk)
+      assert.equal(await this.run(() => document.querySelector(".proposal").dataset.risk), risk, card);
     return card;
   }
 
@@ -189,8 +216,16 @@ class Page {
   /** Waits until the run of this command has ended, and returns all that its block says. */
   async ended(command, ending = "Done") {
     const read = (text) => {
-      const block = [...document.querySelectorAll(".run")].findLast((run) => run.querySelector(".head").textContent.includes(text));
-      return block && block.dataset.status !== "running" && { ending: block.querySelector(".ending").textContent, all: block.innerText };
+      const block = [...document.querySelectorAll(".run")].findLast((run) =>
+        run.querySelector(".head").textContent.includes(text),
+      );
+      return (
+        block &&
+        block.dataset.status !== "running" && {
+          ending: block.querySelector(".ending").textContent,
+          all: block.innerText,
+        }
+      );
     };
     const block = await until(`the end of ${command}`, () => this.run(read, command));
     assert.equal(block.ending, ending, block.all);
@@ -208,13 +243,22 @@ class Page {
   /** Fails on any serious or critical finding of axe-core. */
   async audit(state) {
     if (!(await this.run(() => "axe" in window))) {
-      await this.run(`function () { ${readFileSync(join(ROOT, "ui/node_modules/axe-core/axe.min.js"), "utf8")}\n }`);
+      await this.run(
+        `function () { ${readFileSync(join(ROOT, "ui/node_modules/axe-core/axe.min.js"), "utf8")}\n }`,
+      );
     }
     const findings = await this.run(async () => {
-      await Promise.allSettled(document.getAnimations().filter((one) => one instanceof CSSTransition).map((one) => one.finished));
+      await Promise.allSettled(
+        document
+          .getAnimations()
+          .filter((one) => one instanceof CSSTransition)
+          .map((one) => one.finished),
+      );
       const { violations } = await window.axe.run(document, { preload: false, resultTypes: ["violations"] });
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+      return serious.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+      );
     });
     assert.deepEqual(findings, [], state);
   }

@@ -12,7 +12,16 @@ import { promisify } from "node:util";
 import { freePort, lacking, until } from "./wait.mjs";
 
 export const KIT = dirname(fileURLToPath(import.meta.url));
-export const skip = lacking("Xvfb", "dbus-daemon", "openbox", "trayer", "xdotool", "wmctrl", "xterm", "WebKitWebDriver");
+export const skip = lacking(
+  "Xvfb",
+  "dbus-daemon",
+  "openbox",
+  "trayer",
+  "xdotool",
+  "wmctrl",
+  "xterm",
+  "WebKitWebDriver",
+);
 
 const firstLine = async (stream) => (await once(createInterface({ input: stream }), "line"))[0];
 
@@ -37,7 +46,8 @@ export class Desktop {
     this.home = join(this.root, "home");
     const runtime = join(this.root, "run");
     for (const folder of [this.home, runtime]) mkdirSync(folder, { mode: 0o700 });
-    if (this.user) for (const folder of [this.root, this.home, runtime]) chownSync(folder, this.user, this.user);
+    if (this.user)
+      for (const folder of [this.root, this.home, runtime]) chownSync(folder, this.user, this.user);
     this.log = openSync(join(this.root, "log"), "a");
     this.env = {
       PATH: "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin",
@@ -46,13 +56,18 @@ export class Desktop {
       LANG: "C.UTF-8",
       XDG_RUNTIME_DIR: runtime,
       NO_AT_BRIDGE: "1",
+      BELAY_UI_DIR: process.env.BELAY_UI_DIR,
       // Nothing listens here, so a real Ollama on this machine is never found.
       OLLAMA_HOST: `127.0.0.1:${await freePort()}`,
     };
 
     const options = ["-displayfd", "1", "-screen", "0", `${screen}x24`, "-nolisten", "tcp", "-noreset"];
     this.env.DISPLAY = `:${await this.serve("Xvfb", options)}`;
-    const bus = [`--config-file=${join(KIT, "bus.conf")}`, `--address=unix:dir=${runtime}`, "--print-address"];
+    const bus = [
+      `--config-file=${join(KIT, "bus.conf")}`,
+      `--address=unix:dir=${runtime}`,
+      "--print-address",
+    ];
     this.env.DBUS_SESSION_BUS_ADDRESS = await this.serve("dbus-daemon", bus);
     // Openbox runs this once it is ready to manage windows, which is later than it says so.
     this.spawn("openbox", ["--startup", `touch ${this.root}/managed`]);
@@ -61,7 +76,10 @@ export class Desktop {
   }
 
   async startTray() {
-    this.tray = this.spawn("trayer", "--edge top --align left --widthtype pixel --width 32 --height 32".split(" "));
+    this.tray = this.spawn(
+      "trayer",
+      "--edge top --align left --widthtype pixel --width 32 --height 32".split(" "),
+    );
     await until("the tray", () => this.xdotool("search", "--onlyvisible", "--class", "trayer"));
   }
 
@@ -148,7 +166,10 @@ export class Desktop {
   /** Waits until the window with this title has the keyboard. */
   focused(title) {
     return until(`“${title}” to have the keyboard`, async () => {
-      const [id, name] = [await this.xdotool("getwindowfocus"), await this.xdotool("getwindowfocus", "getwindowname")];
+      const [id, name] = [
+        await this.xdotool("getwindowfocus"),
+        await this.xdotool("getwindowfocus", "getwindowname"),
+      ];
       return name === title && id;
     });
   }
@@ -164,7 +185,9 @@ export class Desktop {
 
   async geometry(id) {
     const lines = (await this.xdotool("getwindowgeometry", "--shell", id)).split("\n");
-    return Object.fromEntries(lines.map((line) => line.split("=")).map(([key, value]) => [key.toLowerCase(), Number(value)]));
+    return Object.fromEntries(
+      lines.map((line) => line.split("=")).map(([key, value]) => [key.toLowerCase(), Number(value)]),
+    );
   }
 
   /** Stands for the program that the user was working in. */

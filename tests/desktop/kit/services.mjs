@@ -27,7 +27,12 @@ export async function scriptedProvider(desktop, turns = []) {
 /** A real Ollama with the tiny test model. Returns the variables that make Belay use it. */
 export async function realOllama(desktop) {
   const OLLAMA_HOST = `127.0.0.1:${await freePort()}`;
-  const env = { OLLAMA_HOST, OLLAMA_MODELS: join(CACHE, "smollm2/ollama"), OLLAMA_NOPRUNE: "1", OLLAMA_NO_CLOUD: "1" };
+  const env = {
+    OLLAMA_HOST,
+    OLLAMA_MODELS: join(CACHE, "smollm2/ollama"),
+    OLLAMA_NOPRUNE: "1",
+    OLLAMA_NO_CLOUD: "1",
+  };
   desktop.spawn(OLLAMA, ["serve"], { env });
   await until("Ollama", async () => (await fetch(`http://${OLLAMA_HOST}/api/tags`)).ok);
   return { BELAY_PROVIDER: "ollama", BELAY_MODEL: "belay-json", OLLAMA_HOST };
@@ -42,9 +47,14 @@ export async function busServices(desktop) {
 
 /** A real, unlocked keychain. */
 export async function keychain(desktop) {
-  desktop.spawn("gnome-keyring-daemon", ["--foreground", "--unlock", "--components=secrets"]).stdin.end("throwaway");
-  const question = "--session --print-reply --dest=org.freedesktop.secrets /org/freedesktop/secrets org.freedesktop.Secret.Service.ReadAlias string:default";
-  await until("the keychain", async () => (await desktop.run("dbus-send", ...question.split(" "))).includes("collection"));
+  desktop
+    .spawn("gnome-keyring-daemon", ["--foreground", "--unlock", "--components=secrets"])
+    .stdin.end("throwaway");
+  const question =
+    "--session --print-reply --dest=org.freedesktop.secrets /org/freedesktop/secrets org.freedesktop.Secret.Service.ReadAlias string:default";
+  await until("the keychain", async () =>
+    (await desktop.run("dbus-send", ...question.split(" "))).includes("collection"),
+  );
 }
 
 /** Puts a stand-in for sudo first on the login PATH. It asks for a password, and grants nothing. */

@@ -38,7 +38,9 @@ export async function freePort() {
 
 /** A test's `skip` option: false when every program is there. In CI, a missing one is a failure. */
 export function lacking(...programs) {
-  const missing = programs.filter((program) => spawnSync("sh", ["-c", 'command -v "$0"', program]).status !== 0);
+  const missing = programs.filter(
+    (program) => spawnSync("sh", ["-c", 'command -v "$0"', program]).status !== 0,
+  );
   if (missing.length === 0) return false;
   const reason = `not installed: ${missing.join(", ")}`;
   if (process.env.CI) throw new Error(reason);

@@ -54,8 +54,7 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
     if (verdict.word && typed.trim() !== verdict.word) wordField.current?.focus();
     else send({ type: "run", proposal: id, typed: verdict.word ? typed.trim() : null, always });
   };
-  const replace = (command: string) =>
-    send({ type: "edit", proposal: id, command });
+  const replace = (command: string) => send({ type: "edit", proposal: id, command });
   const stopEditing = () => {
     setEdited(null);
     focusField();
@@ -68,7 +67,13 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
   const marks = [...(part ? [part] : []), ...marksOf(verdict, pointed)];
 
   return (
-    <section class="card proposal" data-risk={verdict.risk} aria-label="Proposed command" ref={card}>
+    <section
+      class="card proposal"
+      data-item={id}
+      data-risk={verdict.risk}
+      aria-label="Proposed command"
+      ref={card}
+    >
       <header>
         <RiskBadge risk={verdict.risk} />
         <Source proposal={proposal} />

@@ -117,14 +117,14 @@ function Row({ entry }: { entry: HistoryEntry }) {
     <li class="row">
       <button type="button" class="row-head" aria-expanded={open} onClick={() => setOpen(!open)}>
         <span class="what">
-          {command && <Code command={command.slice(0, 300)} />}
+          <Code command={command.slice(0, 300)} />
           <span class="meta">
             <span class="label">
               {visible(request && !request.startsWith("!") ? request : "Typed by you")}
             </span>
           </span>
         </span>
-        {risk && <RiskBadge risk={risk} />}
+        <RiskBadge risk={risk} />
         <Ending status={entry.status} code={entry.exit_code} />
         <time class="meta" dateTime={time}>
           {ago(Date.parse(time))}
@@ -151,11 +151,9 @@ function Details({
   return (
     <div class="row-body">
       <p class="meta">{visible(facts.filter(Boolean).join("  ·  "))}</p>
-      {command && (
-        <div class="command">
-          <Code command={command} />
-        </div>
-      )}
+      <div class="command">
+        <Code command={command} />
+      </div>
       <Await data={output}>
         {(text) =>
           text?.trim() && (
@@ -166,15 +164,13 @@ function Details({
         }
       </Await>
       <div class="buttons">
-        {command && (
-          <Button
-            label="Run again"
-            icon="again"
-            look="outlined"
-            run={() => attempt(runAgain(command, cwd, host))}
-          />
-        )}
-        {command && <Button label="Copy" icon="copy" run={() => copy(command)} />}
+        <Button
+          label="Run again"
+          icon="again"
+          look="outlined"
+          run={() => attempt(runAgain(command, cwd, host))}
+        />
+        <Button label="Copy" icon="copy" run={() => copy(command)} />
         {conversation !== null && (
           <Button label="Open conversation" icon="chat" run={() => openConversation(conversation)} />
         )}

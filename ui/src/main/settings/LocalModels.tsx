@@ -27,7 +27,7 @@ async function use({ name, title, downloaded }: LocalModel) {
 
 export function LocalModelButton({ model, label }: { model: LocalModel; label: string }) {
   const current = download.value;
- if (current?.name !== model.name) {
+  if (current?.name !== model.name) {
     const text = model.downloaded ? "Use" : `${label} (${size(model.bytes)})`;
     return (
       <Button
@@ -59,7 +59,9 @@ export function LocalModels() {
             <Row
               key={model.name}
               label={model.title}
-              help={[model.recommended && "Suits this computer’s memory", model.licence].filter(Boolean).join(" · ")}
+              help={[model.recommended && "Suits this computer’s memory", model.licence]
+                .filter(Boolean)
+                .join(" · ")}
             >
               {() =>
                 inUse(model.name) && model.downloaded ? (

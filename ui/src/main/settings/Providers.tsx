@@ -55,7 +55,7 @@ export function Providers() {
 
 function Server({ provider }: { provider: ProviderInfo }) {
   const { name, title, kind, address, model, key, needs_key } = provider;
- const listable = kind !== "azure" && (key !== "none" || !needs_key);
+  const listable = kind !== "azure" && (key !== "none" || !needs_key);
   const [tests, setTests] = useState(0);
   const models = useLoad(
     async () => (listable ? backend.models(name) : []),
@@ -106,7 +106,9 @@ function TestResult({ provider }: { provider: string }) {
       {({ model, milliseconds }) => (
         <div class="callout" data-tone="safe" role="status">
           <Icon name="check" />
-          <p>Connected. {visible(model)} answered in {duration(milliseconds)}.</p>
+          <p>
+            Connected. {visible(model)} answered in {duration(milliseconds)}.
+          </p>
         </div>
       )}
     </Await>
