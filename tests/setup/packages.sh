@@ -65,6 +65,7 @@ tests     setfattr                     attr                             attr    
 tests     dbus-launch                  dbus-x11                         dbus-x11                            dbus                     -
 tests     gdbus                        libglib2.0-bin                   glib2                               glib2                    -
 tests     gnome-keyring-daemon         gnome-keyring                    gnome-keyring                       gnome-keyring            -
+tests     chromium                     chromium                         chromium                            chromium                 -
 desktop   Xvfb                         xvfb                             xorg-x11-server-Xvfb                xorg-server-xvfb         -
 desktop   WebKitWebDriver              webkit2gtk-driver                webkitgtk6.0                        webkitgtk-6.0            -
 desktop   openbox                      openbox,fonts-dejavu-core        openbox                             openbox                  -

@@ -25,9 +25,11 @@ mod doctor;
 mod error;
 mod front_end;
 mod lock;
+mod mcp;
 mod notes;
 mod protocol;
 mod provider;
+mod redacted_json;
 mod runtime;
 mod session;
 mod text_file;
@@ -44,6 +46,7 @@ pub use belay_store::{Config, Folders};
 pub use doctor::{Check, CheckStatus};
 pub use error::{Error, Result};
 pub use front_end::{Answer, Confirmer, Observer, Question, Topic};
+pub use mcp::PluginReport;
 pub use protocol::*;
 pub use provider::{
     ActiveProvider, KeySource, LocalModel, ModelInfo, ProviderInfo, ProviderTest, PullProgress,

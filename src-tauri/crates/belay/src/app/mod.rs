@@ -23,6 +23,7 @@ use belay_store::{Config, Database, DatabaseError, Environment, Folders, Keys, O
 pub use checker::Checker;
 
 use crate::lock::lock;
+use crate::mcp::Plugins;
 use crate::provider::Clients;
 use crate::tools::{Tool, Tools, is_valid_name};
 use crate::{Error, Result};
@@ -59,6 +60,7 @@ struct Shared {
     environment: Environment,
     keys: Keys,
     clients: Clients,
+    plugins: Plugins,
     settings: Mutex<settings::Loaded>,
     database: OnceLock<Result<Database>>,
     recipes: OnceLock<Recipes>,
@@ -90,6 +92,7 @@ impl Belay {
             environment,
             database: OnceLock::new(),
             clients: Clients::default(),
+            plugins: Plugins::default(),
             recipes: OnceLock::new(),
             tools: Mutex::default(),
             secrets: Mutex::default(),
@@ -161,6 +164,10 @@ impl Belay {
 
     pub(crate) fn clients(&self) -> &Clients {
         &self.0.clients
+    }
+
+    pub(crate) fn plugin_cache(&self) -> &Plugins {
+        &self.0.plugins
     }
 
     /// Has the redactor mask `secret` from now on.

@@ -3,7 +3,9 @@
 
 use belay_model::{Client, Delta, Example, Message, Reply, Request, ToolCall, ToolSpec, Wire};
 
-use super::Turn;
+use belay_safety::Redacted;
+
+use super::{Mode, Turn};
 use super::transcript::Transcript;
 use crate::lock::lock;
 use crate::tools::{ToolContext, Tools};
@@ -20,20 +22,7 @@ const MAX_SAME_CALLS: usize = 4;
 impl Turn {
     pub(super) fn converse(&mut self, client: &Client, request: &str) -> Result<()> {
         let (core, redactor) = (self.core.clone(), self.core.redactor());
-        let (system, tools) = match &self.standing {
-            Some(standing) => standing.clone(),
-            None => {
-                let prompt = context::system_prompt(
-                    &core.belay,
-                    core.shell(),
-                    core.options.syntax.as_deref(),
-                )?;
-                let tools = core.belay.tools(core.shell().host().is_some());
-                self.standing
-                    .insert((redactor.redact(&prompt), tools))
-                    .clone()
-            }
-        };
+        let (system, tools) = self.standing()?;
         let specs: Vec<ToolSpec> = tools
             .iter()
             .map(|tool| ToolSpec {
@@ -93,6 +82,22 @@ impl Turn {
                 self.go_on()?;
             }
         }
+    }
+
+    fn standing(&mut self) -> Result<(Redacted, Tools)> {
+        if let Some(standing) = &self.standing {
+            return Ok(standing.clone());
+        }
+        let core = self.core.clone();
+        let prompt = context::system_prompt(&core.belay, core.shell(), core.options.syntax.as_deref())?;
+        let mut tools = core.belay.tools(core.shell().host().is_some());
+        // A session that runs nothing starts no server either.
+        if matches!(core.options.mode, Mode::Prompt | Mode::Ops) {
+            for fault in self.wait_for(core.belay.add_plugin_tools(core.shell(), &mut tools))? {
+                core.transcript.notice(fault);
+            }
+        }
+        Ok(self.standing.insert((core.redactor().redact(&prompt), tools)).clone())
     }
 
     /// After a run, its status stands. With none, there was nothing to offer.

@@ -5,8 +5,7 @@ use belay_recipes::Match;
 use belay_safety::Redactor;
 use serde::{Deserialize, Serialize};
 
-use super::transcript::redacted_json;
-use crate::{Belay, Result};
+use crate::{Belay, Result, redacted_json};
 
 #[derive(Default)]
 pub(super) struct Dialogue {
@@ -46,12 +45,8 @@ impl Dialogue {
 
     pub(super) fn set_recipe(&mut self, recipe: Option<Match>, redactor: &Redactor) {
         if recipe.is_some() || self.recipe.is_some() {
-            self.unsaved.push(redacted_json(
-                &Stored::Recipe {
-                    recipe: recipe.clone(),
-                },
-                redactor,
-            ));
+            let stored = Stored::Recipe { recipe: recipe.clone() };
+ self.unsaved.push(redacted_json::value(&stored, redactor).to_string());
         }
         self.recipe = recipe;
     }

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use belay_safety::Redactor;
-use serde_json::Value;
 
 use crate::lock::lock;
+use crate::redacted_json;
 use crate::{
     Belay, Body, Change, Event, Item, Observer, ProposalState, Result, RunStatus, Snapshot, Status,
 };
@@ -154,28 +154,11 @@ impl Transcript {
             belay.database()?.put_item(
                 conversation,
                 item.id.cast_signed(),
-                &redacted_json(&item, redactor),
+                &redacted_json::value(&item, redactor).to_string(),
             )?;
         }
         Ok(())
     }
-}
-
-/// Each string is redacted by itself, since JSON's escapes would hide a secret's form.
-pub(super) fn redacted_json(value: &impl serde::Serialize, redactor: &Redactor) -> String {
-    fn redact(value: &mut Value, redactor: &Redactor) {
-        match value {
-            Value::String(text) => *text = redactor.redact(text).into_string(),
-            Value::Array(values) => values.iter_mut().for_each(|value| redact(value, redactor)),
-            Value::Object(fields) => fields
-                .values_mut()
-                .for_each(|value| redact(value, redactor)),
-            Value::Null | Value::Bool(_) | Value::Number(_) => {}
-        }
-    }
-    let mut json = serde_json::to_value(value).expect("it is plain data");
-    redact(&mut json, redactor);
-    json.to_string()
 }
 
 /// A stored transcript, with whatever was under way when it was saved marked as over.

@@ -123,6 +123,10 @@ impl<'a> ToolContext<'a> {
         }
     }
 
+    pub(crate) fn config(&self) -> std::sync::Arc<crate::Config> {
+        self.turn.core.belay.config()
+    }
+
     pub(crate) fn redactor(&self) -> Redactor {
         self.turn.core.redactor()
     }

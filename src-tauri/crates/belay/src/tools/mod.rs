@@ -62,7 +62,7 @@ pub(crate) fn is_valid_name(name: &str) -> bool {
     (1..=64).contains(&name.len()) && name.chars().all(allowed)
 }
 
-fn parse<T: DeserializeOwned>(arguments: &Value) -> Result<T> {
+pub(crate) fn parse<T: DeserializeOwned>(arguments: &Value) -> Result<T> {
     T::deserialize(arguments).map_err(|cause| {
         Error::new(
             "bad_arguments",

@@ -1,0 +1,11 @@
+//! The library as a program uses it: real shells, files and SQLite in a scratch folder. Only the
+//! model and the person are scripted.
+#![cfg(unix)]
+
+mod agent;
+mod approval;
+mod conversations;
+mod desk;
+mod file_tools;
+mod secrets;
+mod web;
