@@ -7,5 +7,6 @@ mod approval;
 mod conversations;
 mod desk;
 mod file_tools;
+mod mcp;
 mod secrets;
 mod web;

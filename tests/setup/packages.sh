@@ -66,6 +66,10 @@ tests     dbus-launch                  dbus-x11                         dbus-x11
 tests     gdbus                        libglib2.0-bin                   glib2                               glib2                    -
 tests     gnome-keyring-daemon         gnome-keyring                    gnome-keyring                       gnome-keyring            -
 tests     chromium                     chromium                         chromium                            chromium                 -
+tests     ssh                          openssh-client                   openssh-clients                     openssh                  -
+tests     sshd                         openssh-server                   openssh-server                      openssh                  -
+tests     vim                          vim                              vim-enhanced                        vim                      -
+tests     perl                         perl                             perl                                perl                     -
 desktop   Xvfb                         xvfb                             xorg-x11-server-Xvfb                xorg-server-xvfb         -
 desktop   WebKitWebDriver              webkit2gtk-driver                webkitgtk6.0                        webkitgtk-6.0            -
 desktop   openbox                      openbox,fonts-dejavu-core        openbox                             openbox                  -
@@ -150,4 +154,11 @@ conda_tool() {
   has micromamba || { say "micromamba is not installed, so $program cannot be fetched"; return 1; }
   say "installing from conda-forge: $*"
   micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" </dev/null >&2
+}
+
+# npm_tool FOLDER PROGRAM PACKAGE: installs from npm into the test cache.
+npm_tool() {
+  [ -x "$test_cache/$1/node_modules/.bin/$2" ] && return
+  say "installing from npm: $3"
+  npm install --silent --no-audit --no-fund --prefix "$test_cache/$1" "$3" </dev/null >&2
 }

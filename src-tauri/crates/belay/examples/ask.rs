@@ -6,7 +6,10 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use belay::{Answer, Belay, Body, Change, Event, Observer, Op, Options, Question, Risk, SessionOptions, Topic};
+use belay::{
+    Answer, Belay, Body, Change, Event, Observer, Op, Options, Question, Risk, SessionOptions,
+    Topic,
+};
 
 struct Printer;
 
@@ -16,7 +19,12 @@ impl Observer for Printer {
             return;
         };
         let text = match &item.body {
-            Body::Reply { text, streaming: false, .. } | Body::Notice { text, .. } => text,
+            Body::Reply {
+                text,
+                streaming: false,
+                ..
+            }
+            | Body::Notice { text, .. } => text,
             Body::Error { error } => &error.message,
             _ => return,
         };
@@ -43,7 +51,11 @@ fn main() -> belay::Result<ExitCode> {
     belay::helper_entry();
     let text = std::env::args().skip(1).collect::<Vec<_>>().join(" ");
     let belay = Belay::open(Options::default())?;
-    let session = belay.session(SessionOptions::default(), Arc::new(Printer), Arc::new(only_reads))?;
+    let session = belay.session(
+        SessionOptions::default(),
+        Arc::new(Printer),
+        Arc::new(only_reads),
+    )?;
     let outcome = session.perform(Op::Ask { text });
     Ok(u8::try_from(outcome.exit_status).map_or(ExitCode::FAILURE, ExitCode::from))
 }

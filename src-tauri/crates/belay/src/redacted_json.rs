@@ -14,7 +14,9 @@ fn redact(json: &mut Value, redactor: &Redactor) {
     match json {
         Value::String(text) => *text = redactor.redact(text).into_string(),
         Value::Array(values) => values.iter_mut().for_each(|value| redact(value, redactor)),
-        Value::Object(fields) => fields.values_mut().for_each(|value| redact(value, redactor)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|value| redact(value, redactor)),
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
 }

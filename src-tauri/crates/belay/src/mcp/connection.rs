@@ -23,8 +23,23 @@ const MAX_TOOL_PAGES: usize = 20;
 
 /// All that a server inherits. Anything else, a key above all, it gets only through `env`.
 const INHERITED: [&str; 17] = [
-    "PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "APPDATA", "LOCALAPPDATA", "USERPROFILE",
-    "USERNAME", "SYSTEMROOT", "SYSTEMDRIVE", "PROGRAMFILES", "PATHEXT", "COMSPEC", "TEMP",
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "LANG",
+    "TMPDIR",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "USERPROFILE",
+    "USERNAME",
+    "SYSTEMROOT",
+    "SYSTEMDRIVE",
+    "PROGRAMFILES",
+    "PATHEXT",
+    "COMSPEC",
+    "TEMP",
 ];
 
 type Connection = RunningService<RoleClient, ()>;
@@ -43,34 +58,55 @@ impl Plugin {
     pub(super) fn new(name: &str, settings: &McpServer, belay: &Belay, shell: &Shell) -> Self {
         let mut values = Vec::new();
         let own = if settings.url.is_empty() {
-            values.extend(INHERITED.iter().filter_map(|&name| Some((name.to_owned(), shell.variable(name)?))));
+            values.extend(
+                INHERITED
+                    .iter()
+                    .filter_map(|&name| Some((name.to_owned(), shell.variable(name)?))),
+            );
             &settings.env
         } else {
             &settings.headers
         };
-        values.extend(own.iter().map(|(name, value)| (name.clone(), belay.environment().expand(value))));
+        values.extend(
+            own.iter()
+                .map(|(name, value)| (name.clone(), belay.environment().expand(value))),
+        );
         Self {
             name: name.to_owned(),
             settings: settings.clone(),
-            program: shell.which(&settings.command).unwrap_or_else(|| settings.command.clone().into()),
+            program: shell
+                .which(&settings.command)
+                .unwrap_or_else(|| settings.command.clone().into()),
             values,
             connection: Mutex::default(),
         }
     }
 
     pub(super) async fn tools(&self) -> Result<Vec<Tool>> {
-        self.request(async |server| Ok(server.list_all_tools_with_max_pages(MAX_TOOL_PAGES).await?.items)).await
+        self.request(async |server| {
+            Ok(server
+                .list_all_tools_with_max_pages(MAX_TOOL_PAGES)
+                .await?
+                .items)
+        })
+        .await
     }
 
     pub(super) async fn call(&self, tool: &str, arguments: JsonObject) -> Result<CallToolResult> {
         let call = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        self.request(async |server| server.call_tool(call).await).await
+        self.request(async |server| server.call_tool(call).await)
+            .await
     }
 
-    async fn request<T>(&self, send: impl AsyncFnOnce(&Connection) -> Result<T, ServiceError>) -> Result<T> {
+    async fn request<T>(
+        &self,
+        send: impl AsyncFnOnce(&Connection) -> Result<T, ServiceError>,
+    ) -> Result<T> {
         let mut kept = self.connection.lock().await;
         // Out of its place while in use, so that a timeout or a cancellation drops it.
-        let connection = kept.take().filter(|connection| !connection.is_transport_closed());
+        let connection = kept
+            .take()
+            .filter(|connection| !connection.is_transport_closed());
         let exchange = async {
             let connection = match connection {
                 Some(connection) => connection,
@@ -83,14 +119,21 @@ impl Plugin {
             Ok::<T, Fault>(result?)
         };
         let seconds = self.settings.timeout;
-        let limit = if seconds == 0 { Duration::MAX } else { Duration::from_secs(seconds) };
+        let limit = if seconds == 0 {
+            Duration::MAX
+        } else {
+            Duration::from_secs(seconds)
+        };
         let cause = match tokio::time::timeout(limit, exchange).await {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(fault)) => clip(&fault.to_string(), 500),
             Err(_) => format!("no answer in {seconds} s"),
         };
-        Err(Error::new("plugin_failed", format!("The MCP server {} failed: {cause}.", self.name))
-            .with_hint(format!("Check [mcp.{}] in the settings.", self.name)))
+        Err(Error::new(
+            "plugin_failed",
+            format!("The MCP server {} failed: {cause}.", self.name),
+        )
+        .with_hint(format!("Check [mcp.{}] in the settings.", self.name)))
     }
 
     async fn connect(&self) -> Result<Connection, Fault> {
@@ -106,17 +149,33 @@ impl Plugin {
             .max_sse_event_size(MAX_MESSAGE_BYTES)
             .max_json_response_size(MAX_MESSAGE_BYTES);
         // A redirect would take the headers, and any key in them, to another address.
-        let client = belay_model::http_client().redirect(reqwest::redirect::Policy::none()).build()?;
-        Ok(().serve(StreamableHttpClientTransport::with_client(client, config)).await?)
+        let client = belay_model::http_client()
+            .redirect(reqwest::redirect::Policy::none())
+            .build()?;
+        Ok(
+            ().serve(StreamableHttpClientTransport::with_client(client, config))
+                .await?,
+        )
     }
 
     fn start_program(&self) -> Result<TokioChildProcess, Fault> {
         let mut command = tokio::process::Command::new(&self.program);
-        command.args(&self.settings.args).env_clear().envs(self.values.iter().cloned());
+        command
+            .args(&self.settings.args)
+            .env_clear()
+            .envs(self.values.iter().cloned());
         // Not the working folder, where `npx` and its kin would prefer a repository's own code.
-        command.current_dir(std::env::home_dir().filter(|home| home.is_dir()).unwrap_or_else(|| "/".into()));
-        let builder = TokioChildProcess::builder(command).stderr(Stdio::null()).max_line_length(MAX_MESSAGE_BYTES);
-        let started = builder.spawn().map_err(|cause| format!("cannot start {}: {cause}", self.settings.command))?;
+        command.current_dir(
+            std::env::home_dir()
+                .filter(|home| home.is_dir())
+                .unwrap_or_else(|| "/".into()),
+        );
+        let builder = TokioChildProcess::builder(command)
+            .stderr(Stdio::null())
+            .max_line_length(MAX_MESSAGE_BYTES);
+        let started = builder
+            .spawn()
+            .map_err(|cause| format!("cannot start {}: {cause}", self.settings.command))?;
         Ok(started.0)
     }
 }

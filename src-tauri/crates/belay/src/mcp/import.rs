@@ -33,16 +33,29 @@ struct Listed {
 impl Belay {
     /// Adds the servers in `file` to the settings, once the user agrees. Returns a sentence for each
     /// thing done or left to do, or `None` if they decline.
-    pub fn import_plugins(&self, file: &Path, confirmer: &dyn Confirmer) -> Result<Option<Vec<String>>> {
-        let listing: Listing = serde_json::from_str(&TextFile::read(file)?.text).map_err(|cause| {
-            Error::new("bad_import", format!("{} is not a list of MCP servers: {cause}.", file.display()))
-                .with_hint("It should be plain JSON: {\"mcpServers\": {\"NAME\": {\"command\": …}}}.")
-        })?;
+    pub fn import_plugins(
+        &self,
+        file: &Path,
+        confirmer: &dyn Confirmer,
+    ) -> Result<Option<Vec<String>>> {
+        let listing: Listing =
+            serde_json::from_str(&TextFile::read(file)?.text).map_err(|cause| {
+                Error::new(
+                    "bad_import",
+                    format!("{} is not a list of MCP servers: {cause}.", file.display()),
+                )
+                .with_hint(
+                    "It should be plain JSON: {\"mcpServers\": {\"NAME\": {\"command\": …}}}.",
+                )
+            })?;
         let (mut changes, mut report) = (Vec::new(), Vec::new());
         for (name, listed) in listing.servers {
-            let name = name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+            let name = name
+                .to_lowercase()
+                .replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
             let key = format!("mcp.{name}");
-            let is_taken = self.config().mcp.contains_key(&name) || changes.iter().any(|(other, _)| *other == key);
+            let is_taken = self.config().mcp.contains_key(&name)
+                || changes.iter().any(|(other, _)| *other == key);
             match self.obstacle(&listed, is_taken) {
                 Some(why) => report.push(format!("Left out {name}: {why}.")),
                 None => {
@@ -55,15 +68,24 @@ impl Belay {
     }
 
     fn obstacle(&self, listed: &Listed, is_taken: bool) -> Option<&'static str> {
-        let line = format!("{} {} {}", listed.command, listed.args.join(" "), listed.url);
+        let line = format!(
+            "{} {} {}",
+            listed.command,
+            listed.args.join(" "),
+            listed.url
+        );
         match listed {
             _ if is_taken => Some("a server of that name is there already"),
             Listed { disabled: true, .. } => Some("it is disabled"),
-            _ if listed.transport == "sse" => Some("it uses the old SSE transport, which Belay does not speak"),
-            _ if listed.command.is_empty() == listed.url.is_empty() => Some("it needs either a command or a url"),
-            _ if self.redactor().redact(&line).as_str() != line => {
-                Some("its arguments or address hold a secret, which the settings never do; pass it through env or headers")
+            _ if listed.transport == "sse" => {
+                Some("it uses the old SSE transport, which Belay does not speak")
             }
+            _ if listed.command.is_empty() == listed.url.is_empty() => {
+                Some("it needs either a command or a url")
+            }
+            _ if self.redactor().redact(&line).as_str() != line => Some(
+                "its arguments or address hold a secret, which the settings never do; pass it through env or headers",
+            ),
             _ => None,
         }
     }
@@ -71,15 +93,23 @@ impl Belay {
     fn table(&self, server: &str, listed: Listed, report: &mut Vec<String>) -> Value {
         let mut without_secrets = |values: BTreeMap<String, Value>| -> BTreeMap<String, String> {
             let replace = |(name, value): (String, Value)| {
-                let value = value.as_str().map_or_else(|| value.to_string(), |text| text.replace("${env:", "${"));
+                let value = value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), |text| text.replace("${env:", "${"));
                 let pair = format!("{name}: {value}");
-                let is_secret = belay_safety::is_secret_name(&name) || self.redactor().redact(&pair).as_str() != pair;
+                let is_secret = belay_safety::is_secret_name(&name)
+                    || self.redactor().redact(&pair).as_str() != pair;
                 if value.contains("${") || !is_secret {
                     return (name, value);
                 }
-                let variable = format!("{server}_{name}_secret").to_uppercase().replace('-', "_");
+                let variable = format!("{server}_{name}_secret")
+                    .to_uppercase()
+                    .replace('-', "_");
                 let file = self.folders().env_file();
-                report.push(format!("Its {name} is a secret and was not copied: set {variable} in {}.", file.display()));
+                report.push(format!(
+                    "Its {name} is a secret and was not copied: set {variable} in {}.",
+                    file.display()
+                ));
                 (name, format!("${{{variable}}}"))
             };
             values.into_iter().map(replace).collect()

@@ -37,13 +37,17 @@ impl Belay {
             tools: crate::runtime::block_on(plugin.tools())
                 .map(|tools| tools.iter().map(|tool| tool.name.to_string()).collect()),
         };
-        self.configured_plugins(&Shell::new(self.shell_options())).into_iter().map(report).collect()
+        self.configured_plugins(&Shell::new(self.shell_options()))
+            .into_iter()
+            .map(report)
+            .collect()
     }
 
     /// Adds every server's tools to `tools`, and returns a sentence for each that is left out.
     pub(crate) async fn add_plugin_tools(&self, shell: &Shell, tools: &mut Tools) -> Vec<String> {
         let plugins = self.configured_plugins(shell);
-        let lists = futures_util::future::join_all(plugins.iter().map(|plugin| plugin.tools())).await;
+        let lists =
+            futures_util::future::join_all(plugins.iter().map(|plugin| plugin.tools())).await;
         let mut faults = Vec::new();
         for (plugin, list) in plugins.iter().zip(lists) {
             match list {
@@ -59,8 +63,11 @@ impl Belay {
         let mut kept = lock(&self.plugin_cache().0);
         let config = self.config();
         let current = config.mcp.iter().map(|(name, settings)| {
-            let same = kept.iter().find(|plugin| plugin.name == *name && plugin.settings == *settings);
-            same.cloned().unwrap_or_else(|| Arc::new(Plugin::new(name, settings, self, shell)))
+            let same = kept
+                .iter()
+                .find(|plugin| plugin.name == *name && plugin.settings == *settings);
+            same.cloned()
+                .unwrap_or_else(|| Arc::new(Plugin::new(name, settings, self, shell)))
         });
         *kept = current.collect();
         kept.clone()

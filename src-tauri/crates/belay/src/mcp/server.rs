@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
 };
 use rmcp::service::{RequestContext, RoleServer, ServiceExt};
 use rmcp::{ErrorData, ServerHandler};
@@ -14,8 +15,14 @@ use serde_json::{Value, json};
 use crate::{Belay, Dialect, Error, Result, runtime};
 
 const TOOLS: [(&str, &str); 2] = [
-    ("check", "Assess a shell command without running it: its risk (safe, moderate, dangerous or blocked), the reasons, and its effects."),
-    ("explain", "Take a shell command apart without running it: what each program and flag does, and its assessment."),
+    (
+        "check",
+        "Assess a shell command without running it: its risk (safe, moderate, dangerous or blocked), the reasons, and its effects.",
+    ),
+    (
+        "explain",
+        "Take a shell command apart without running it: what each program and flag does, and its assessment.",
+    ),
 ];
 
 #[derive(Deserialize)]
@@ -35,20 +42,38 @@ impl Belay {
                 .with_hint("`belay mcp` is meant to be started by an MCP client.")
         };
         runtime::block_on(async {
-            let service = Server(self.clone()).serve(rmcp::transport::stdio()).await.map_err(|cause| failed(&cause))?;
-            service.waiting().await.map(drop).map_err(|cause| failed(&cause))
+            let service = Server(self.clone())
+                .serve(rmcp::transport::stdio())
+                .await
+                .map_err(|cause| failed(&cause))?;
+            service
+                .waiting()
+                .await
+                .map(drop)
+                .map_err(|cause| failed(&cause))
         })
     }
 
     fn answer(&self, call: CallToolRequestParams) -> Result<Value> {
-        let Arguments { command, shell, cwd } = crate::tools::parse(&call.arguments.unwrap_or_default().into())?;
+        let Arguments {
+            command,
+            shell,
+            cwd,
+        } = crate::tools::parse(&call.arguments.unwrap_or_default().into())?;
         self.reload()?;
         let checker = self.checker(cwd.as_deref())?;
         let assessment = checker.check(&command, shell, true);
         let answer = match call.name.as_ref() {
             "check" => json!(assessment),
-            "explain" => json!({ "parts": checker.explain(&command, shell), "assessment": assessment }),
-            other => return Err(Error::new("no_such_tool", format!("There is no tool named {other}."))),
+            "explain" => {
+                json!({ "parts": checker.explain(&command, shell), "assessment": assessment })
+            }
+            other => {
+                return Err(Error::new(
+                    "no_such_tool",
+                    format!("There is no tool named {other}."),
+                ));
+            }
         };
         // The caller is a model, and an effect can quote the value of a variable.
         Ok(crate::redacted_json::value(&answer, &self.redactor()))
@@ -75,7 +100,10 @@ impl ServerHandler for Server {
             },
             "required": ["command"],
         }));
-        let tool = |(name, description)| Tool::new(name, description, schema.clone()).annotate(ToolAnnotations::new().read_only(true));
+        let tool = |(name, description)| {
+            Tool::new(name, description, schema.clone())
+                .annotate(ToolAnnotations::new().read_only(true))
+        };
         Ok(ListToolsResult::with_all_items(TOOLS.map(tool).into()))
     }
 
@@ -86,9 +114,11 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let belay = self.0.clone();
         let answer = tokio::task::spawn_blocking(move || belay.answer(call)).await;
-        Ok(match answer.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
-            Ok(answer) => CallToolResult::structured(answer).into(),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.message)]).into(),
-        })
+        Ok(
+            match answer.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
+                Ok(answer) => CallToolResult::structured(answer).into(),
+                Err(error) => CallToolResult::error(vec![ContentBlock::text(error.message)]).into(),
+            },
+        )
     }
 }

@@ -5,8 +5,8 @@ use belay_model::{Client, Delta, Example, Message, Reply, Request, ToolCall, Too
 
 use belay_safety::Redacted;
 
-use super::{Mode, Turn};
 use super::transcript::Transcript;
+use super::{Mode, Turn};
 use crate::lock::lock;
 use crate::tools::{ToolContext, Tools};
 use crate::wording::ends;
@@ -89,7 +89,8 @@ impl Turn {
             return Ok(standing.clone());
         }
         let core = self.core.clone();
-        let prompt = context::system_prompt(&core.belay, core.shell(), core.options.syntax.as_deref())?;
+        let prompt =
+            context::system_prompt(&core.belay, core.shell(), core.options.syntax.as_deref())?;
         let mut tools = core.belay.tools(core.shell().host().is_some());
         // A session that runs nothing starts no server either.
         if matches!(core.options.mode, Mode::Prompt | Mode::Ops) {
@@ -97,7 +98,10 @@ impl Turn {
                 core.transcript.notice(fault);
             }
         }
-        Ok(self.standing.insert((core.redactor().redact(&prompt), tools)).clone())
+        Ok(self
+            .standing
+            .insert((core.redactor().redact(&prompt), tools))
+            .clone())
     }
 
     /// After a run, its status stands. With none, there was nothing to offer.

@@ -45,8 +45,11 @@ impl Dialogue {
 
     pub(super) fn set_recipe(&mut self, recipe: Option<Match>, redactor: &Redactor) {
         if recipe.is_some() || self.recipe.is_some() {
-            let stored = Stored::Recipe { recipe: recipe.clone() };
- self.unsaved.push(redacted_json::value(&stored, redactor).to_string());
+            let stored = Stored::Recipe {
+                recipe: recipe.clone(),
+            };
+            self.unsaved
+                .push(redacted_json::value(&stored, redactor).to_string());
         }
         self.recipe = recipe;
     }

@@ -64,14 +64,21 @@ impl Turn {
 
     pub(crate) fn write_file(&mut self, mut draft: Draft) -> Result<()> {
         let path = card::headline(&draft.action).1;
-        let stamp = || std::fs::metadata(&path).ok().map(|file| (file.modified().ok(), file.len()));
+        let stamp = || {
+            std::fs::metadata(&path)
+                .ok()
+                .map(|file| (file.modified().ok(), file.len()))
+        };
         let shown = stamp();
         let mut plan = self.core.plan(draft.action.clone());
         loop {
             let approved = self.approve(&mut draft, plan)?;
             if stamp() != shown {
-                return Err(Error::new("file_changed", format!("Not written: {path} changed after the diff was made."))
-                    .with_hint("Read it again."));
+                return Err(Error::new(
+                    "file_changed",
+                    format!("Not written: {path} changed after the diff was made."),
+                )
+                .with_hint("Read it again."));
             }
             let command = format!("# write {path}");
             let (begun, started) = (

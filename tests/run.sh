@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# `./run test [--all]`: installs what the tests need, then runs every suite, even after one fails.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cd "$root"
+target=${CARGO_TARGET_DIR:-$root/target}
+# shellcheck source=tests/setup/packages.sh
+. tests/setup/packages.sh
+
+need_node
+need compiler webview tests desktop
+install_npm_packages ui
+tests/setup/tools.sh
+tests/setup/models.sh
+[ -x "$test_cache/pwsh/bin/pwsh" ] && PATH=$PATH:$test_cache/pwsh/bin
+
+failed=()
+suite() {
+  local name=$1
+  shift
+  say "testing $name"
+  "$@" </dev/null || failed+=("$name")
+}
+
+suite "the pages" npm --prefix ui test
+suite "the Rust crates" cargo test --workspace --locked --no-fail-fast
+
+if [ "${1:-}" = --all ]; then
+  need worker
+  suite "the worker's build" cargo build --locked -p belay-llm --features llama
+  suite "the worker" env BELAY_LLM="$target/debug/belay-llm" cargo test --locked -p belay-model -- --ignored worker
+fi
+
+[ ${#failed[@]} = 0 ] || { say "failed: $(printf '%s; ' "${failed[@]}")"; exit 1; }
+say "every suite passed"

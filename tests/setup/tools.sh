@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Installs the real programs that tests use and that system packages lack. One that cannot be had
+# is an error in CI; elsewhere its tests say that they were skipped.
+set -euo pipefail
+# shellcheck source=tests/setup/packages.sh
+. "$(dirname "${BASH_SOURCE[0]}")/packages.sh"
+
+optional() { "$@" || [ -z "${CI:-}" ]; }
+
+has pwsh || optional conda_tool pwsh pwsh powershell
+has nu || optional conda_tool nushell nu nushell
+has kubectl || optional conda_tool kubectl kubectl kubernetes-client
+optional npm_tool mcp mcp-server-everything @modelcontextprotocol/server-everything@2026.8.31
