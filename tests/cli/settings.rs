@@ -143,10 +143,8 @@ fn the_doctor_names_the_part_that_is_at_fault() {
         Scratch::with_config("[safety]\nroot = '/no/such/folder'"),
         "config",
     );
-    fails(
-        Scratch::with_config("[run]\nshell = '/no/such/bash'"),
-        "shell",
-    );
+    let without_its_shell = Scratch::with_config("[run]\nshell = '/no/such/zsh'");
+    assert_eq!(examined(&without_its_shell, "shell").1["status"], "warning");
     fails(
         Scratch::with_variables(vec![("BELAY_PROVIDER", "nobody".into())]),
         "provider",

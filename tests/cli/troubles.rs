@@ -80,15 +80,10 @@ fn with_nowhere_to_write_a_command_still_runs_with_a_warning() {
 fn a_deleted_working_folder_is_named() {
     let scratch = Scratch::new();
     let line = "mkdir gone && cd gone && rmdir ../gone && exec belay exec 'touch made'";
-    let mut terminal = Terminal::start(&scratch, "sh", &["-c", line]);
-    terminal.until("an end or a question", |terminal| {
-        terminal.text().contains(RUN) || terminal.text().contains("error:")
-    });
-    assert!(
-        terminal.text().contains("no longer exists"),
-        "{}",
-        terminal.text()
-    );
+    Terminal::start(&scratch, "sh", &["-c", line])
+        .answer(RUN, "y")
+        .expect("gone cannot be used")
+        .ends_with(125);
     scratch
         .belay(&["check", "--cwd", "gone", "ls"])
         .says(125, "gone");

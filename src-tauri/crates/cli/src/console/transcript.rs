@@ -164,7 +164,10 @@ impl Transcript {
                 } else {
                     format!(" ({thinker})")
                 };
-                Some(format!("Thinking{who}… {} s", waited.as_secs()))
+                Some(match waited.as_secs() {
+                    0 => format!("Thinking{who}…"),
+                    seconds => format!("Thinking{who}… {seconds} s"),
+                })
             }
             (None, _) => None,
         };
@@ -310,7 +313,9 @@ impl Transcript {
         let rest = if live.fold.is_shut() {
             belay::visible(&run.output).into_bytes()
         } else {
-            live.fold.open()
+            // The terminal is no longer raw, and adds the carriage returns itself.
+            let tail = String::from_utf8_lossy(&live.fold.open()).replace("\r\n", "\n");
+            tail.into_bytes()
         };
         let _ = self.screen.print(&rest);
         if live.fold.is_full_screen() {
