@@ -45,7 +45,13 @@ impl Host {
             port: 22,
             config: config.map(Path::to_owned),
         };
-        let answer = Command::new("ssh")
+        let mut ssh = Command::new("ssh");
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(
+            &mut ssh,
+            windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
+        );
+        let answer = ssh
             .args(host.config_arguments())
             .args(["-G", "-T", "--", name])
             .stdin(Stdio::null())

@@ -1,4 +1,5 @@
-//! A ConPTY, with the shell and all that it starts in a job object. The job ends when Belay does.
+//! A ConPTY, with the shell and all that it starts in a job object. If Belay dies mid-run, so
+//! does the job.
 #![allow(unsafe_code)]
 
 use std::io::{self, Read, Seek, Write};
@@ -72,6 +73,7 @@ impl Waker {
 pub(super) struct Terminal {
     pty: Option<Box<dyn MasterPty + Send>>,
     job: JobObject,
+    shell_pid: Option<u32>,
     /// Bounded, so that the command waits while this is not read.
     output: Receiver<Vec<u8>>,
     typed: Sender<Vec<u8>>,
@@ -121,6 +123,7 @@ impl Terminal {
             return Err(error);
         }
 
+        let shell_pid = child.process_id();
         let (notify, events) = mpsc::channel();
         let (produce, output) = mpsc::sync_channel(8);
         let (typed, keys) = mpsc::channel::<Vec<u8>>();
@@ -134,6 +137,7 @@ impl Terminal {
         Ok(Self {
             pty: Some(pair.master),
             job,
+            shell_pid,
             output,
             typed,
             events,
@@ -172,7 +176,8 @@ impl Terminal {
     }
 
     fn end(&mut self, exit_code: Option<i32>, output: &mut Vec<u8>) -> End {
-        let survivors = !self.stopped && !self.job.pids().is_empty();
+        let is_other = |pid: &u32| Some(*pid) != self.shell_pid;
+        let survivors = !self.stopped && self.job.pids().iter().any(is_other);
         let mut quiet = LAST_FRAME;
         if !survivors {
             // Closing flushes the last frame and ends the output, but blocks until that is read.
@@ -233,6 +238,8 @@ impl Terminal {
 
     /// Leaves the terminal open for any jobs. What they print is read and dropped.
     pub(super) fn release(self) -> Survivors {
+        // An editor that the command opened must not be killed when Belay quits.
+        let _ = self.job.set_limits(0);
         Survivors {
             job: self.job,
             pty: Mutex::new(self.pty),
@@ -280,23 +287,27 @@ struct JobObject(OwnedHandle);
 
 impl JobObject {
     fn new() -> io::Result<Self> {
-        // SAFETY: null asks for a nameless job, whose new handle nothing else owns. The limits are
-        // plain data, for which zero is valid, and are passed with their size.
-        unsafe {
+        // SAFETY: null asks for a nameless job, whose new handle nothing else owns.
+        let job = unsafe {
             let handle = CreateJobObjectW(ptr::null(), ptr::null());
-            if handle.is_null() {
-                return Err(io::Error::last_os_error());
-            }
-            let job = Self(OwnedHandle::from_raw_handle(handle));
+            check(i32::from(!handle.is_null()))?;
+            Self(OwnedHandle::from_raw_handle(handle))
+        };
+        job.set_limits(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)?;
+        Ok(job)
+    }
+
+    fn set_limits(&self, flags: u32) -> io::Result<()> {
+        // SAFETY: the limits are plain data, for which zero is valid, passed with their size.
+        unsafe {
             let mut limits: JOBOBJECT_EXTENDED_LIMIT_INFORMATION = std::mem::zeroed();
-            limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+            limits.BasicLimitInformation.LimitFlags = flags;
             check(SetInformationJobObject(
-                handle,
+                self.0.as_raw_handle(),
                 JobObjectExtendedLimitInformation,
                 (&raw const limits).cast(),
                 size_of_val(&limits) as u32,
-            ))?;
-            Ok(job)
+            ))
         }
     }
 

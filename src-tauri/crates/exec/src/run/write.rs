@@ -1,7 +1,7 @@
 //! Carries out an approved file write. The file is either as it was or wholly new, and keeps its
-//! mode and, where the system allows, its owner.
+//! mode and, where the system allows, its owner and extended attributes.
 
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -47,9 +47,8 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         if !old.is_file() {
             return Err(io::Error::other("it is not a plain file"));
         }
-        if old.permissions().readonly() {
-            return Err(io::Error::other("it is read-only"));
-        }
+        // Renaming asks only the folder's permission, but the file's own must be respected.
+        fs::OpenOptions::new().append(true).open(path)?;
     }
     fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();
@@ -61,20 +60,29 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut new = builder.prefix(".belay-").tempfile_in(folder)?;
     new.write_all(bytes)?;
     if let Some(old) = &old {
-        take_over(new.as_file(), old)?;
+        #[cfg(unix)]
+        take_over(new.path(), path, old);
+        new.as_file().set_permissions(old.permissions())?;
     }
     new.as_file().sync_all()?;
     new.persist(path)?;
     Ok(())
 }
 
-fn take_over(new: &fs::File, old: &Metadata) -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root can give a file away, but its group can often be kept.
-        let _ = fchown(new, Some(old.uid()), Some(old.gid()))
-            .or_else(|_| fchown(new, None, Some(old.gid())));
+/// Only root can give a file away or set every attribute, so this does what it can.
+#[cfg(unix)]
+fn take_over(new: &Path, path: &Path, old: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let _ =
+        chown(new, Some(old.uid()), Some(old.gid())).or_else(|_| chown(new, None, Some(old.gid())));
+    for name in xattr::list(path).into_iter().flatten() {
+        // The kernel takes a file's capabilities away when it is written, and so do we.
+        if let Some(value) = xattr::get(path, &name)
+            .ok()
+            .flatten()
+            .filter(|_| name != "security.capability")
+        {
+            let _ = xattr::set(new, &name, &value);
+        }
     }
-    new.set_permissions(old.permissions())
 }

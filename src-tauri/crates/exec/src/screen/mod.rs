@@ -191,7 +191,8 @@ impl vte::Perform for Model {
                 .is_some_and(|ours| ours.as_bytes() == *token)
             && self.marks.len() < MAX_MARKS
         {
-            self.ended |= *name == END_MARK.as_bytes();
+            // ConPTY can pass a mark on ahead of the text that came before it.
+            self.ended |= cfg!(unix) && *name == END_MARK.as_bytes();
             let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
             self.marks.insert(text(name), text(value));
         }

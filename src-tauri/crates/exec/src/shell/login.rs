@@ -1,7 +1,7 @@
 //! The user's login environment, for a program that the desktop started without it.
 //!
 //! The profile runs once for the whole process, in the background. What it prints cannot be taken
-//! for state, and if it stalls, commands go ahead without it.
+//! for state, and while it stalls, commands go ahead without it.
 #![allow(unsafe_code)]
 
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Condvar, Mutex, Once, PoisonError, mpsc};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -22,9 +22,9 @@ use super::state::Value;
 use super::{Program, State, lock, read_report, report};
 
 /// How long after its start a command still waits for the profile.
-const PATIENCE: Duration = Duration::from_secs(8);
-/// When a profile is given up for good. One that ends sooner still serves later shells.
-const LIMIT: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(3);
+/// When a profile is given up for good. One that ends sooner is adopted late.
+const LIMIT: Duration = Duration::from_secs(60);
 const MAX_OUTPUT: u64 = 32 << 20;
 
 /// Hands over from any shell to one that can report. Fish and nushell read this line alike.
@@ -47,8 +47,8 @@ struct Load {
 /// One shell's claim on the login environment.
 pub(super) struct Pending {
     load: Arc<Load>,
-    delivery: Once,
-    notice: Mutex<Option<String>>,
+    /// The shell's first state, until the profile has been adopted.
+    first: Mutex<Option<State>>,
 }
 
 impl Pending {
@@ -66,31 +66,33 @@ impl Pending {
         };
         Self {
             load,
-            delivery: Once::new(),
-            notice: Mutex::default(),
+            first: Mutex::new(Some(state.clone())),
         }
     }
 
-    /// Waits for the profile and gives it to `adopt`, the first time only.
-    pub(super) fn deliver(&self, adopt: impl FnOnce(&State)) {
-        self.delivery.call_once(|| {
-            let patience = PATIENCE.saturating_sub(self.load.started.elapsed());
-            let (result, _) = (self.load.finished)
-                .wait_timeout_while(lock(&self.load.result), patience, |result| result.is_none())
-                .unwrap_or_else(PoisonError::into_inner);
-            let fault = match &*result {
-                Some(Ok(profile)) => return adopt(profile),
-                Some(Err(fault)) => fault,
-                None => "it is taking too long",
-            };
-            *lock(&self.notice) = Some(format!(
-                "Your shell's profile was not loaded ({fault}), so some programs may not be found."
-            ));
-        });
+    /// Gives `adopt` the shell's first state and the profile, once, as soon as that is loaded.
+    pub(super) fn deliver(&self, adopt: impl FnOnce(&State, &State)) {
+        let patience = PATIENCE.saturating_sub(self.load.started.elapsed());
+        let (result, _) = (self.load.finished)
+            .wait_timeout_while(lock(&self.load.result), patience, |result| result.is_none())
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(Ok(profile)) = &*result
+            && let Some(first) = lock(&self.first).take()
+        {
+            adopt(&first, profile);
+        }
     }
 
     pub(super) fn notice(&self) -> Option<String> {
-        lock(&self.notice).clone()
+        let result = lock(&self.load.result);
+        let fault = match &*result {
+            Some(Err(fault)) => fault,
+            None if self.load.started.elapsed() >= PATIENCE => "it is still running",
+            Some(Ok(_)) | None => return None,
+        };
+        Some(format!(
+            "Your shell's profile was not loaded ({fault}), so some programs may not be found."
+        ))
     }
 }
 
@@ -103,7 +105,17 @@ impl Load {
         });
         let shared = Arc::clone(&load);
         thread::spawn(move || {
-            let profile = run_profile(&shell, dialect, &state, &home);
+            let run = |options: &[&str]| run_profile(&shell, options, dialect, &state, &home);
+            // A profile may end with `exec tmux` when it is interactive, and csh takes no `-l`.
+            let profile = [&["-l", "-i"][..], &["-l"], &["-i"]]
+                .into_iter()
+                .take(if shell.to_string_lossy().ends_with("csh") {
+                    3
+                } else {
+                    2
+                })
+                .find_map(|options| run(options).transpose())
+                .unwrap_or_else(|| Err(io::Error::other("it ended the shell early")));
             *lock(&shared.result) = Some(profile.map_err(|error| error.to_string()));
             shared.finished.notify_all();
         });
@@ -111,7 +123,14 @@ impl Load {
     }
 }
 
-fn run_profile(shell: &Path, dialect: Dialect, state: &State, home: &Path) -> io::Result<State> {
+/// `None` if the shell ended without reporting.
+fn run_profile(
+    shell: &Path,
+    options: &[&str],
+    dialect: Dialect,
+    state: &State,
+    home: &Path,
+) -> io::Result<Option<State>> {
     let spoken = dialect_of(shell);
     let (reporter, line) = match spoken {
         Some(Dialect::Zsh) => (ZSH_REPORT, r#"builtin eval "$__belay_login""#),
@@ -119,25 +138,15 @@ fn run_profile(shell: &Path, dialect: Dialect, state: &State, home: &Path) -> io
         Some(Dialect::PowerShell) | None => (BASH_REPORT, HAND_OVER),
     };
     // The profile's aliases must not rewrite the reporter, but must still be listed by it.
-    let script = format!(
-        "builtin shopt -u expand_aliases 2>/dev/null || builtin unsetopt aliases\n\
-         builtin eval \"$__belay_reporter\"; __belay_report"
-    );
-    let is_csh = shell.to_string_lossy().ends_with("csh");
+    let script = "builtin shopt -u expand_aliases 2>/dev/null || builtin unsetopt aliases\n\
+                  builtin eval \"$__belay_reporter\"; __belay_report";
     let mut command = Command::new(shell);
     command
-        .args(if is_csh {
-            &["-i", "-c"][..]
-        } else {
-            &["-l", "-i", "-c"]
-        })
-        .arg(line)
+        .args(options)
+        .args(["-c", line])
         .env_clear()
         .envs(&state.environment)
-        .envs([
-            ("__belay_login", script.as_str()),
-            ("__belay_reporter", reporter),
-        ])
+        .envs([("__belay_login", script), ("__belay_reporter", reporter)])
         .current_dir(if home.is_dir() { home } else { Path::new("/") })
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
@@ -162,9 +171,10 @@ fn run_profile(shell: &Path, dialect: Dialect, state: &State, home: &Path) -> io
     thread::spawn(move || child.wait());
 
     let output = output.map_err(|_| io::Error::other("it did not finish"))?;
-    let mut profile = read_report(&output, state, &[])
-        .ok_or_else(|| io::Error::other("it ended the shell early"))?;
-    trim(&mut profile, spoken == Some(dialect));
+    let mut profile = read_report(&output, state, &[]);
+    if let Some(profile) = &mut profile {
+        trim(profile, spoken == Some(dialect));
+    }
     Ok(profile)
 }
 

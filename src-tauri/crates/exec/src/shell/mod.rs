@@ -226,7 +226,7 @@ impl Shell {
     pub(crate) fn state(&self) -> Arc<State> {
         #[cfg(unix)]
         if let Some(login) = &self.shared.login {
-            login.deliver(|profile| self.update(|state| state.adopt_login(profile)));
+            login.deliver(|first, profile| self.update(|state| state.adopt_login(first, profile)));
         }
         Arc::clone(&lock(&self.shared.state))
     }

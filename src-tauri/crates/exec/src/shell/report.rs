@@ -9,7 +9,8 @@ use super::State;
 use super::declarations::{self, Declared};
 use super::state::{Function, Value};
 
-pub(super) const BEGIN: &[u8] = b"begin\0belay\0\0";
+const BEGIN: &[u8] = b"begin\0belay\0\0";
+#[cfg(unix)]
 pub(super) const END: &[u8] = b"end\0belay\0\0";
 
 /// Variables that each shell sets for itself, or that change how it reads a command.

@@ -94,13 +94,12 @@ impl State {
         }
     }
 
-    /// Takes all but the folder from the user's profile.
+    /// Starts again from the user's profile, and keeps what commands have changed since `first`.
     #[cfg(unix)]
-    pub(super) fn adopt_login(&mut self, profile: &Self) {
-        *self = Self {
-            cwd: std::mem::take(&mut self.cwd),
-            ..profile.clone()
-        };
+    pub(super) fn adopt_login(&mut self, first: &Self, profile: &Self) {
+        let current = std::mem::replace(self, profile.clone());
+        self.absorb(first, &current, None);
+        self.cwd = current.cwd;
     }
 
     /// An exported variable. Windows does not tell `Path` from `PATH`.

@@ -5,7 +5,12 @@ use std::fs;
 use belay_safety::Dialect;
 use belay_testkit::require_program;
 
-use crate::bench::Bench;
+use crate::bench::{Bench, eventually};
+
+/// On a loaded machine even a quick profile can be adopted late.
+fn finds_the_tool(bench: &Bench) -> bool {
+    eventually(|| bench.shell.which("hello-tool").is_some())
+}
 
 /// A desktop session: a bare `PATH`, and `shell` as the login shell with `profile` in `file`.
 fn desktop(shell: &str, file: &str, profile: &str) -> Option<Bench> {

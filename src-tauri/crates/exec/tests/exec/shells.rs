@@ -1,8 +1,6 @@
 //! Bash and zsh run the approved text unchanged, and their state carries over.
 
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 
 use belay_exec::{Ending, ExecError};
 
@@ -207,6 +205,9 @@ fn a_command_that_deletes_its_own_folder_leaves_the_shell_usable() {
 #[test]
 #[cfg(target_os = "linux")]
 fn names_that_are_not_utf8_survive() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
     for bench in shells() {
         let odd = bench.work.join(OsStr::from_bytes(b"caf\xe9"));
         fs::create_dir(&odd).unwrap();

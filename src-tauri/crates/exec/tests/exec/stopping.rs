@@ -95,7 +95,7 @@ fn a_background_job_returns_at_once_is_listed_and_can_be_stopped() {
         assert!(is_alive(&pid));
 
         let job = outcome.job.unwrap();
-        assert_eq!(bench.shell.jobs(), [job.clone()]);
+        assert_eq!(bench.shell.jobs(), std::slice::from_ref(&job));
         assert_eq!(job.command, command);
         assert_eq!(job.pids, [bench.prints("cat pid").parse::<u32>().unwrap()]);
 
