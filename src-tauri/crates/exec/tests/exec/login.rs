@@ -39,6 +39,7 @@ fn the_profile_gives_the_path_and_its_greeting_spoils_nothing() {
         let Some(bench) = desktop(shell, file, profile) else {
             continue;
         };
+        assert!(finds_the_tool(&bench));
         assert_eq!(
             bench.prints("hello-tool; hi; both"),
             ["hello"; 4].join("\n")
@@ -53,15 +54,10 @@ fn the_profile_gives_the_path_and_its_greeting_spoils_nothing() {
 }
 
 #[test]
-fn a_stalled_profile_stalls_nothing() {
-    let bench = desktop(
-        "bash",
-        ".bash_profile",
-        "while test -d \"$HOME\"; do sleep 0.2; done\n",
-    )
-    .unwrap();
-    assert_eq!(bench.shell.cwd(), bench.work);
-    assert_eq!(bench.prints("echo ok"), "ok");
+fn a_stalled_profile_stalls_nothing_and_is_adopted_when_it_ends() {
+    let profile = "until test -e work/go; do sleep 0.1; done\nexport PATH=$HOME/work/tools:$PATH WHO=profile\n";
+    let bench = desktop("bash", ".bash_profile", profile).unwrap();
+    assert_eq!(bench.prints("export WHO=user; cd tools; echo ok"), "ok");
     assert!(
         bench
             .shell
@@ -69,6 +65,22 @@ fn a_stalled_profile_stalls_nothing() {
             .unwrap()
             .contains("profile was not loaded")
     );
+
+    bench.write("go", "");
+    assert!(finds_the_tool(&bench));
+    assert_eq!(bench.shell.variable("WHO").unwrap(), "user");
+    assert_eq!(
+        (bench.shell.cwd(), bench.shell.notice()),
+        (bench.work.join("tools"), None)
+    );
+}
+
+#[test]
+fn a_profile_that_hands_over_to_another_program_is_run_again_without_a_prompt() {
+    let profile = "export PATH=$HOME/work/tools:$PATH\n[[ $- != *i* ]] || exec true\n";
+    assert!(finds_the_tool(
+        &desktop("bash", ".bash_profile", profile).unwrap()
+    ));
 }
 
 #[test]
@@ -102,6 +114,7 @@ fn fish_and_nushell_lend_their_environment_to_bash_and_it_is_said() {
         let Some(bench) = desktop(shell, file, profile) else {
             continue;
         };
+        assert!(finds_the_tool(&bench));
         assert_eq!(bench.prints("hello-tool"), "hello");
         assert_eq!(bench.run("false").exit_code, Some(1));
         assert_eq!(bench.shell.dialect(), Dialect::Bash);

@@ -99,6 +99,7 @@ fn commands_share_one_connection_and_the_folder_carries_over() {
         bench.work.join("it's; new").to_str().unwrap()
     );
     assert_eq!(bench.run("exec sh -c 'exit 3'").exit_code, Some(3));
+    assert_eq!(bench.prints("sleep 600 & echo ready"), "ready");
     assert_eq!(server.connections(), 1);
 
     drop(bench);
