@@ -7,6 +7,7 @@ pub mod confine;
 mod error;
 mod gate;
 mod helper;
+mod measure;
 mod preview;
 mod remote;
 mod run;
@@ -14,6 +15,7 @@ mod screen;
 mod shell;
 mod undo;
 
+pub use measure::DiskFacts;
 pub use confine::{
     Aftermath, Capabilities, CapabilityCheck, ConfineError, Confinement, Held, HeldAnswer,
     Protection,

@@ -36,6 +36,16 @@ impl Arg {
         }
     }
 
+    /// The words as one, with spaces between them, as `eval` and `ssh` join them.
+    pub(crate) fn joined(words: &[Self]) -> Option<Self> {
+        let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+        words
+            .iter()
+            .map(|word| word.span)
+            .reduce(Span::to)
+            .map(|span| Self::new(texts.join(" "), span))
+    }
+
     /// The text, if all of it is known and it is no glob.
     pub(crate) fn literal(&self) -> Option<&str> {
         (!self.text.chars().any(is_marker)).then_some(&self.text)

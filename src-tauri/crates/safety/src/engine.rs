@@ -1,7 +1,9 @@
 //! The entry point: a command in, an [`Assessment`] out. It never fails and never runs anything.
 
+use crate::analysis::Analysis;
+use crate::findings::Findings;
 use crate::rules::{self, RuleError, RuleExample, Rules};
-use crate::{Assessment, Dialect, Facts, Policy, Risk, ShellView};
+use crate::{Assessment, Dialect, Facts, Policy, ShellView, Span, limits};
 
 /// Assesses commands. Making one is free: a program's rules are parsed when a command first names it.
 #[derive(Clone, Debug, Default)]
@@ -34,12 +36,37 @@ impl Engine {
     /// Works out what `command` would do in the shell that `view` describes.
     pub fn assess(
         &self,
-        _command: &str,
-        _dialect: Dialect,
-        _view: &ShellView,
-        _policy: &Policy,
-        _facts: &dyn Facts,
+        command: &str,
+        dialect: Dialect,
+        view: &ShellView,
+        policy: &Policy,
+        facts: &dyn Facts,
     ) -> Assessment {
-        Assessment::with_reason(Risk::Moderate, "The command is not understood")
+        self.analyse(command, dialect, view, policy, facts).finish()
+    }
+
+    pub(crate) fn analyse<'a>(
+        &'a self,
+        command: &'a str,
+        dialect: Dialect,
+        view: &'a ShellView,
+        policy: &'a Policy,
+        facts: &'a dyn Facts,
+    ) -> Findings<'a> {
+        let mut analysis = Analysis::new(
+            &self.rules,
+            Findings::new(command, dialect, view, policy, facts),
+        );
+        if command.len() > limits::LENGTH {
+            analysis.refuse(&format!("it is longer than {} KiB", limits::LENGTH / 1024));
+            return analysis.found;
+        }
+        match dialect {
+            Dialect::Bash | Dialect::Zsh => analysis.run_bash(command),
+            Dialect::PowerShell => analysis
+                .found
+                .unparsed("PowerShell is not understood", Span::new(0, command.len())),
+        }
+        analysis.found
     }
 }

@@ -1,11 +1,17 @@
 //! Turns a shell command into its effects and a risk level, and redacts secrets.
 
+mod analysis;
 mod arg;
 mod assessment;
+mod bash;
 mod effect;
 mod engine;
 mod explain;
 mod facts;
+mod findings;
+mod handlers;
+mod limits;
+mod paths;
 mod policy;
 mod redact;
 mod risk;
@@ -20,6 +26,7 @@ pub use explain::{Part, PartKind};
 pub use facts::{
     Facts, FileKind, FileQuery, FindFilter, GitHead, GitQuery, NoFacts, ProcessInfo, ProcessQuery,
 };
+pub use paths::name_matches;
 pub use policy::{
     AskMode, CommandLists, FileAccess, PROJECT_FILE, PathRefusal, Policy, PolicyError, Protected,
 };

@@ -1,6 +1,6 @@
 //! The state of the shell that a command would run in, as plain data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// What decides the meaning of a command besides its text.
@@ -12,6 +12,8 @@ pub struct ShellView {
     pub home: PathBuf,
     /// Every variable, exported or not. One that is missing here is taken to be unset.
     pub variables: BTreeMap<String, String>,
+    /// Variables that are set, but not to one string, such as arrays. Their values are unknown.
+    pub opaque: BTreeSet<String>,
     /// Each alias with its replacement text.
     pub aliases: BTreeMap<String, String>,
     /// Each function with its source: either the body (`{ …; }`) or the whole definition.

@@ -121,6 +121,9 @@ fn read_text(path: &Path) -> io::Result<String> {
 }
 
 /// What the engine may learn about the machine that `view` is on.
-pub(super) fn facts(_view: &ShellView, _measure: bool) -> Box<dyn Facts> {
-    Box::new(NoFacts)
+pub(super) fn facts(view: &ShellView, measure: bool) -> Box<dyn Facts> {
+    match view.remote {
+        Some(_) => Box::new(NoFacts),
+        None => Box::new(crate::DiskFacts::new(measure)),
+    }
 }

@@ -1,14 +1,18 @@
 //! The user's `[safety]` settings. Nothing here can lower `dangerous` or `blocked`.
 
+mod lists;
+mod path_rules;
 mod project;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use lists::Listed;
+pub(crate) use path_rules::PathRules;
 pub use project::{PROJECT_FILE, PolicyError};
 
-use crate::{Assessment, Dialect, Facts, Risk, ShellView};
+use crate::{Assessment, Dialect, Risk};
 
 /// Which commands wait for the user's approval.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -165,17 +169,5 @@ impl Policy {
             Risk::Moderate => assessment.allowed || self.ask == AskMode::Dangerous,
             Risk::Dangerous | Risk::Blocked => false,
         }
-    }
-
-    /// Whether a file tool may touch `path`, which may be relative or start with `~`. Both the path
-    /// and what its links lead to must pass. Returns the absolute path with links followed.
-    pub fn file_access(
-        &self,
-        path: &Path,
-        _access: FileAccess,
-        _view: &ShellView,
-        _facts: &dyn Facts,
-    ) -> Result<PathBuf, PathRefusal> {
-        Err(PathRefusal::NotAllowed(path.display().to_string()))
     }
 }

@@ -27,6 +27,9 @@ pub(crate) struct Rule {
     pub(super) flags_first: bool,
     pub(super) sub: Subcommands,
     pub(crate) when: Vec<When>,
+    /// It is the subcommand `"*"`, which stands for any word.
+    #[serde(skip)]
+    pub(crate) is_pattern: bool,
     safe: Vec<String>,
     moderate: Vec<String>,
     dangerous: Vec<String>,
@@ -222,7 +225,10 @@ impl From<BTreeMap<String, Subcommand>> for Subcommands {
         Self(
             table
                 .into_iter()
-                .map(|(names, sub)| (names, sub.0))
+                .map(|(names, Subcommand(rule))| {
+                    let is_pattern = names == "*";
+                    (names, Rule { is_pattern, ..rule })
+                })
                 .collect(),
         )
     }

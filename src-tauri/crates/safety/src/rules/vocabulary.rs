@@ -41,6 +41,28 @@ pub(crate) enum Role {
 }
 
 impl Role {
+    /// Whether a word in this role says where the program acts.
+    pub(crate) fn aims(self) -> bool {
+        matches!(
+            self,
+            Self::Cwd | Self::Url | Self::Host | Self::Container | Self::Context | Self::Namespace
+        )
+    }
+
+    /// Whether a word in this role names a file.
+    pub(crate) fn is_path(self) -> bool {
+        let is_code = matches!(
+            self,
+            Self::Command | Self::Shell | Self::Script | Self::Code | Self::Sql
+        );
+        !(self.aims()
+            || is_code
+            || matches!(
+                self,
+                Self::Text | Self::Data | Self::Pid | Self::Process | Self::Port
+            ))
+    }
+
     /// Whether a word in this role can do no more than have something read.
     pub(crate) fn only_reads(self) -> bool {
         matches!(

@@ -1,0 +1,212 @@
+//! Questions for git. A repository's settings can name programs for git to start (a file-system
+//! monitor, filters, hooks, a remote helper), so each is turned off, and the index is never refreshed.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::rc::Rc;
+use std::time::Instant;
+
+use belay_safety::{GitHead, GitQuery};
+
+use super::count::TrackedFiles;
+use super::{child, lookup};
+
+/// The tracked files of each repository that has been asked about.
+#[derive(Debug, Default)]
+pub(super) struct Tracked(RefCell<HashMap<PathBuf, TrackedFiles>>);
+
+impl Tracked {
+    pub(super) fn around(&self, folder: &Path, deadline: Instant) -> TrackedFiles {
+        let root = root_of(folder)?;
+        let list = || {
+            let names = child::output(git(root, &[])?.args(["ls-files", "-z"]), &[0], deadline)?;
+            Some(Rc::new(
+                records(&names, 0)
+                    .into_iter()
+                    .map(|name| root.join(name))
+                    .collect::<HashSet<_>>(),
+            ))
+        };
+        self.0
+            .borrow_mut()
+            .entry(root.to_owned())
+            .or_insert_with(list)
+            .clone()
+    }
+}
+
+pub(super) fn loss(folder: &Path, query: GitQuery<'_>, deadline: Instant) -> Option<Vec<String>> {
+    match query {
+        GitQuery::Changed(paths) => {
+            let filters = child::output(
+                git(folder, &[])?.args([
+                    "config",
+                    "-z",
+                    "--name-only",
+                    "--get-regexp",
+                    r"^filter\.",
+                ]),
+                &[0, 1],
+                deadline,
+            )?;
+            // A name that is not UTF-8 could not be turned off by its lossy spelling.
+            str::from_utf8(&filters).ok()?;
+            let mut status = git(folder, &records(&filters, 0))?;
+            status
+                .args([
+                    "status",
+                    "--porcelain",
+                    "-z",
+                    "--untracked-files=no",
+                    "--no-renames",
+                    "--ignore-submodules=all",
+                    "--",
+                ])
+                .args(paths);
+            let entries = records(&child::output(&mut status, &[0], deadline)?, 0);
+            Some(
+                entries
+                    .iter()
+                    .filter_map(|entry| entry.get(3..))
+                    .map(str::to_owned)
+                    .collect(),
+            )
+        }
+        GitQuery::Untracked {
+            paths,
+            folders,
+            ignored,
+            unignored,
+        } => {
+            let list = |options: &[&str]| {
+                let mut command = git(folder, &[])?;
+                command
+                    .args(["ls-files", "-z", "--others"])
+                    .args(options)
+                    .arg("--")
+                    .args(paths);
+                Some(records(&child::output(&mut command, &[0], deadline)?, 0))
+            };
+            let which: &[&str] = match (ignored, unignored) {
+                (true, true) => &[],
+                (true, false) => &["--exclude-standard", "--ignored"],
+                (false, _) => &["--exclude-standard"],
+            };
+            // Without -d, git leaves an untracked folder alone; `--directory` lists it as `name/`.
+            let mut files = list(
+                &[
+                    which,
+                    if folders || !paths.is_empty() {
+                        &[]
+                    } else {
+                        &["--directory"]
+                    },
+                ]
+                .concat(),
+            )?;
+            files.retain(|name| !name.ends_with('/'));
+            Some(files)
+        }
+        GitQuery::Commits { from, kept } => {
+            let mut command = git(folder, &[])?;
+            command.args([
+                "rev-list",
+                "--format=%s",
+                "--no-commit-header",
+                "--end-of-options",
+                from,
+                &format!("^{kept}"),
+                "--",
+            ]);
+            Some(records(
+                &child::output(&mut command, &[0], deadline)?,
+                b'\n',
+            ))
+        }
+    }
+}
+
+/// Reads the branch from the repository's files, which is quicker than starting git.
+pub(super) fn head(folder: &Path) -> Option<GitHead> {
+    let root = root_of(folder)?;
+    let pointer = lookup::read_small(&root.join(".git"));
+    let store = root.join(
+        pointer
+            .as_deref()
+            .and_then(|text| text.strip_prefix("gitdir:"))
+            .map_or(".git", str::trim),
+    );
+    let branch = lookup::read_small(&store.join("HEAD"))?
+        .trim()
+        .strip_prefix("ref: refs/heads/")?
+        .to_owned();
+    let shared = lookup::read_small(&store.join("commondir"))
+        .map_or(store.clone(), |path| store.join(path.trim()));
+    let config = lookup::read_small(&shared.join("config")).unwrap_or_default();
+    let header = format!("[branch \"{branch}\"]");
+    let setting = |key: &str| {
+        let section = config
+            .lines()
+            .map(str::trim)
+            .skip_while(|line| *line != header)
+            .skip(1)
+            .take_while(|line| !line.starts_with('['));
+        section
+            .filter_map(|line| line.split_once('='))
+            .find(|(name, _)| name.trim().eq_ignore_ascii_case(key))
+            .map(|(_, value)| value.trim().to_owned())
+    };
+    let upstream = setting("merge").map(|name| name.trim_start_matches("refs/heads/").to_owned());
+    Some(GitHead {
+        remote: setting("pushRemote").or_else(|| setting("remote")),
+        upstream,
+        branch,
+    })
+}
+
+fn root_of(folder: &Path) -> Option<&Path> {
+    folder
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())
+}
+
+/// Git, with `emptied` settings and all that could start a program turned off.
+fn git(folder: &Path, emptied: &[String]) -> Option<Command> {
+    let mut command = child::installed("git", Some(root_of(folder)?))?;
+    for (name, _) in
+        std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_"))
+    {
+        command.env_remove(name);
+    }
+    command.current_dir(folder).args([
+        "--no-pager",
+        "--no-optional-locks",
+        "-c",
+        "core.fsmonitor=",
+        "-c",
+        "core.hooksPath=/dev/null",
+    ]);
+    command.envs([
+        ("GIT_ALLOW_PROTOCOL", "none"),
+        ("GIT_NO_LAZY_FETCH", "1"),
+        ("GIT_TERMINAL_PROMPT", "0"),
+    ]);
+    // `-c` cannot spell a name that holds `=`, and `--config-env` can.
+    command.env("BELAY_EMPTY", "").args(
+        emptied
+            .iter()
+            .map(|name| format!("--config-env={name}=BELAY_EMPTY")),
+    );
+    Some(command)
+}
+
+fn records(output: &[u8], separator: u8) -> Vec<String> {
+    let records = output
+        .split(|byte| *byte == separator)
+        .filter(|record| !record.is_empty());
+    records
+        .map(|record| String::from_utf8_lossy(record).into_owned())
+        .collect()
+}

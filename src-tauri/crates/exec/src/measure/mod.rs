@@ -1,0 +1,120 @@
+//! Answers the safety engine's questions from this machine.
+//!
+//! Nothing here changes a file, not even git's index, or runs code that a repository supplies.
+//! Measuring stops when its time is up, and then says "at least".
+
+mod child;
+mod count;
+mod disks;
+mod find;
+mod git;
+mod kube;
+mod lookup;
+mod processes;
+
+use std::cell::OnceCell;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use belay_safety::{
+    Facts, FileKind, FileQuery, GitHead, GitQuery, Measure, ProcessInfo, ProcessQuery,
+};
+
+const FILE_BUDGET: Duration = Duration::from_millis(1000);
+/// Another program needs time to start, and gives no partial answer, so it gets longer.
+const PROGRAM_BUDGET: Duration = Duration::from_secs(4);
+
+/// The facts of this machine, for one assessment: its time budget starts with the first measurement.
+#[derive(Debug)]
+pub struct DiskFacts {
+    /// `None` when nothing is to be measured.
+    budget: Option<Duration>,
+    started: OnceCell<Instant>,
+    tracked: git::Tracked,
+}
+
+impl DiskFacts {
+    /// Look-ups are always answered, and measurements only if `measure`. The risk is the same either way.
+    pub fn new(measure: bool) -> Self {
+        Self {
+            budget: measure.then_some(FILE_BUDGET),
+            started: OnceCell::new(),
+            tracked: git::Tracked::default(),
+        }
+    }
+
+    /// Facts that spend at most `budget` on counting files.
+    pub fn with_budget(budget: Duration) -> Self {
+        Self {
+            budget: Some(budget),
+            ..Self::new(true)
+        }
+    }
+
+    fn file_deadline(&self) -> Option<Instant> {
+        self.budget
+            .map(|budget| *self.started.get_or_init(Instant::now) + budget)
+    }
+
+    fn program_deadline(&self) -> Option<Instant> {
+        self.file_deadline()
+            .map(|deadline| deadline + PROGRAM_BUDGET)
+    }
+}
+
+impl Facts for DiskFacts {
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        fs::symlink_metadata(path)
+            .ok()
+            .map(|metadata| lookup::kind(metadata.file_type()))
+    }
+
+    fn is_missing(&self, path: &Path) -> bool {
+        fs::symlink_metadata(path).is_err_and(|error| {
+            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+        })
+    }
+
+    fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        lookup::resolve(path)
+    }
+
+    fn glob(&self, pattern: &str) -> Option<Vec<PathBuf>> {
+        lookup::glob(pattern)
+    }
+
+    fn find_program(&self, program: &str, search_path: &str, cwd: &Path) -> Option<PathBuf> {
+        lookup::find_program(program, search_path.as_ref(), cwd)
+    }
+
+    fn is_removable_disk(&self, device: &Path) -> bool {
+        disks::is_removable(device)
+    }
+
+    fn git_head(&self, folder: &Path) -> Option<GitHead> {
+        git::head(folder)
+    }
+
+    fn kube_context(&self, files: &[PathBuf]) -> Option<String> {
+        files
+            .iter()
+            .find_map(|file| kube::current_context(&lookup::read_small(file)?))
+    }
+
+    fn measure(&self, query: FileQuery<'_>) -> Option<Measure> {
+        let (deadline, git_deadline) = (self.file_deadline()?, self.program_deadline()?);
+        count::measure(query, deadline, |path| {
+            self.tracked.around(path, git_deadline)
+        })
+    }
+
+    fn git_loss(&self, folder: &Path, query: GitQuery<'_>) -> Option<Vec<String>> {
+        git::loss(folder, query, self.program_deadline()?)
+    }
+
+    fn processes(&self, query: ProcessQuery<'_>) -> Option<Vec<ProcessInfo>> {
+        processes::matching(query, self.program_deadline()?)
+    }
+}

@@ -1,0 +1,358 @@
+//! Applies a program's rule to its words: gathers the effects that hold, and gives each word its role.
+
+use std::path::PathBuf;
+
+use super::operands::{Context, Use};
+use super::{Analysis, Call};
+use crate::arg::Arg;
+use crate::findings::{Access, Taint};
+use crate::rules::{Action, Matched, MatchedFlag, Role};
+use crate::{Risk, Span, paths};
+
+/// An effect that holds, with the flag that brings it.
+type Held<'m> = (&'m Action, Option<&'m MatchedFlag<'m>>);
+
+impl Analysis<'_> {
+    /// Records all that the rule says of this call. Returns what the program prints.
+    pub(crate) fn apply(&mut self, call: Call<'_>, matched: &Matched<'_>) -> String {
+        self.check_words(call, matched);
+        let held = held_actions(matched);
+        let has = |wanted: &Action| held.iter().any(|(action, _)| *action == wanted);
+        let idle = has(&Action::DryRun) || has(&Action::Help);
+        let mut uses = self.uses(call, matched, idle);
+        for (action, flag) in &held {
+            if let Action::Implied(role, template) = action {
+                uses.extend(
+                    self.implied(template, matched, *flag, call.span)
+                        .into_iter()
+                        .map(|word| Use::of_flag(*role, word)),
+                );
+            }
+        }
+        if let Some(run) = self.found.owner.filter(|_| has(&Action::Inspector)) {
+            self.found.runs[run].inspector = true;
+        }
+        self.in_child(|this| {
+            let mut context = Context::new(call, matched, has(&Action::Recursive));
+            this.aim(&uses, has(&Action::Cluster), &mut context);
+            for (action, flag) in &held {
+                this.act(action, *flag, &mut context);
+            }
+            this.use_words(&uses, &mut context);
+            for (action, _) in held.iter().filter(|_| !idle) {
+                if let Action::Stdin(role) = action {
+                    this.use_stdin(*role, &uses, &mut context);
+                }
+            }
+            this.spread_taint(&uses, &context);
+            context
+                .output
+                .take()
+                .unwrap_or_else(|| this.output(call, matched, context.taint))
+        })
+    }
+
+    fn uses(&mut self, call: Call<'_>, matched: &Matched<'_>, idle: bool) -> Vec<Use> {
+        let mut uses = Vec::new();
+        for given in &matched.flags {
+            let roles = given.flag.iter().flat_map(|flag| &flag.values);
+            uses.extend(
+                roles
+                    .zip(&given.values)
+                    .map(|(role, value)| Use::of_flag(*role, value.clone())),
+            );
+        }
+        let roles = matched.roles();
+        let count = matched.operands.len();
+        let default = matched
+            .rule()
+            .default
+            .as_ref()
+            .map(|text| Arg::new(text, call.span));
+        // The default stands for the repeated role, as `.` does in `rg pattern`.
+        let first_missing = matched.role(roles, count, count + 1);
+        let lacks = count == 0
+            || (first_missing != matched.role(roles, count - 1, count) && call.stdin.is_none());
+        let operands: Vec<&Arg> = matched
+            .operands
+            .iter()
+            .chain(default.iter().filter(|_| lacks && first_missing.is_some()))
+            .collect();
+        for (index, word) in operands.iter().enumerate() {
+            match matched.role(roles, index, operands.len()) {
+                Some(role) if idle && !role.only_reads() && !role.aims() => {
+                    uses.extend(role.is_path().then(|| Use::of_operand(Role::List, word)))
+                }
+                Some(role) => uses.push(Use::of_operand(role, word)),
+                None if matched.unknown_subcommand.is_some() => {}
+                None => self.found.not_understood(
+                    format!(
+                        "The word {} after {} is not understood",
+                        word.text, call.name
+                    ),
+                    word.span,
+                ),
+            }
+        }
+        if first_missing == Some(Role::Process)
+            && operands.is_empty()
+            && !idle
+            && !matched.flags.is_empty()
+        {
+            self.found.process(
+                Risk::Dangerous,
+                "Stops every process that its flags select, whatever its name",
+                call.span,
+            );
+        }
+        if let Some(role) = first_missing.filter(|role| {
+            operands.is_empty()
+                && !idle
+                && (call.stdin.is_none() || *role == Role::Delete)
+                && role.is_path()
+                && !role.only_reads()
+        }) {
+            self.found.reason(
+                Risk::Moderate,
+                format!("{} changes files, but is given none", call.name),
+                call.span,
+            );
+            let recursive = matched
+                .flags
+                .iter()
+                .filter_map(|given| given.flag)
+                .any(|flag| flag.does.contains(&Action::Recursive));
+            let access = if role == Role::Delete {
+                Access::Delete
+            } else {
+                Access::Edit
+            };
+            // A variable that is not set leaves no word behind, so it can lie just past the last one.
+            let line_end = self
+                .found
+                .command
+                .get(call.span.end..)
+                .and_then(|rest| rest.find([';', '\n', '|', '&']))
+                .map_or(self.found.command.len(), |at| call.span.end + at);
+            self.found
+                .warn_of_unset(access, recursive, Span::new(call.span.start, line_end));
+        }
+        uses
+    }
+
+    /// The words that a template such as `{1}.gz` stands for.
+    fn implied(
+        &mut self,
+        template: &str,
+        matched: &Matched<'_>,
+        flag: Option<&MatchedFlag<'_>>,
+        span: Span,
+    ) -> Vec<Arg> {
+        let home = self
+            .known_variable("HOME")
+            .unwrap_or_else(|| paths::from_host(&self.found.view.home));
+        let template = paths::below(template, "~")
+            .map_or_else(|| template.to_owned(), |rest| format!("{home}/{rest}"));
+        let operands = &matched.operands;
+        let values = flag.map_or(&[][..], |flag| &flag.values);
+        let slots = [
+            ("{}", &operands[..]),
+            ("{1}", operands.get(..1).unwrap_or_default()),
+            ("{2}", operands.get(1..2).unwrap_or_default()),
+            ("{value}", values),
+        ];
+        match slots.into_iter().find(|(slot, _)| template.contains(slot)) {
+            Some((slot, words)) => words
+                .iter()
+                .map(|word| word.with_text(template.replace(slot, &word.text)))
+                .collect(),
+            None => vec![Arg::new(template, span)],
+        }
+    }
+
+    /// Settles where the program acts, before anything that it does there is recorded.
+    fn aim(&mut self, uses: &[Use], cluster: bool, context: &mut Context<'_>) {
+        let protected = &self.found.policy.protected;
+        let mut names_context = false;
+        for Use { role, word, .. } in uses {
+            match role {
+                Role::Cwd => {
+                    self.touch(Access::List, word, false);
+                    let folder = self.locate(&word.text);
+                    self.scope.cwd = paths::normalize(&folder);
+                }
+                Role::Host => {
+                    let host = word.text.strip_prefix("ssh://").unwrap_or(&word.text);
+                    self.found.network(Some(host), word.span);
+                    self.found.aim_at(
+                        "host",
+                        host.split(':').next().unwrap_or(host),
+                        &protected.hosts,
+                    );
+                    context.remote = Some((host.to_owned(), false));
+                }
+                Role::Container => {
+                    self.found.aim_at("container", &word.text, &[]);
+                    context.remote = Some((word.text.clone(), true));
+                }
+                Role::Context => {
+                    names_context = true;
+                    self.found.aim_at(
+                        if cluster { "cluster" } else { "context" },
+                        &word.text,
+                        &protected.contexts,
+                    );
+                }
+                Role::Namespace => self.found.aim_at("namespace", &word.text, &[]),
+                _ => {}
+            }
+        }
+        if cluster && !names_context {
+            match self.current_cluster(context.matched) {
+                Some(name) => self.found.aim_at("cluster", &name, &protected.contexts),
+                None if !protected.contexts.is_empty() && self.found.place.remote.is_some() => {
+                    self.found.place.protected = Some("cluster that is current there".to_owned());
+                }
+                None => {}
+            }
+        }
+        if let ["config", "use-context" | "use"] = context.matched.path()[..] {
+            self.chosen.cluster = context
+                .matched
+                .operands
+                .first()
+                .map(|name| name.text.clone());
+        }
+    }
+
+    fn current_cluster(&mut self, matched: &Matched<'_>) -> Option<String> {
+        if self.chosen.cluster.is_some() {
+            return self.chosen.cluster.clone();
+        }
+        let named = matched
+            .values("--kubeconfig")
+            .last()
+            .map(|file| file.text.clone())
+            .or_else(|| self.known_variable("KUBECONFIG"));
+        let files: Vec<PathBuf> = match named.filter(|files| !files.is_empty()) {
+            Some(files) => std::env::split_paths(&files)
+                .map(|file| PathBuf::from(&self.scope.cwd).join(file))
+                .collect(),
+            None => vec![self.found.view.home.join(".kube/config")],
+        };
+        self.found.facts().kube_context(&files)
+    }
+
+    fn act(&mut self, action: &Action, flag: Option<&MatchedFlag<'_>>, context: &mut Context<'_>) {
+        let call = context.call;
+        match action {
+            Action::Network => self.found.network(None, call.span),
+            Action::Download => {
+                self.found.network(None, call.span);
+                context.taint = context.taint.with(Taint::DOWNLOADED);
+            }
+            Action::Privilege => self.found.privilege(call.name, call.span),
+            Action::Note(note, template) => {
+                context.taint.secret |= *note == crate::rules::Note::Secret;
+                self.found
+                    .note(*note, sentence(template, context.matched, flag), call.span);
+            }
+            Action::Implied(..)
+            | Action::Recursive
+            | Action::Args(_)
+            | Action::Instead
+            | Action::DryRun
+            | Action::Help
+            | Action::Stdin(_)
+            | Action::Inspector
+            | Action::Cluster => {}
+        }
+    }
+}
+
+fn held_actions<'m>(matched: &'m Matched<'m>) -> Vec<Held<'m>> {
+    let softens =
+        |action: &Action| matches!(action, Action::DryRun | Action::Help | Action::Instead);
+    // `--dry-run=false` is no dry run.
+    let is_negated = |given: &MatchedFlag<'_>| {
+        given.values.iter().any(|value| {
+            value.has_hole()
+                || ["false", "none", "no", "0"].contains(&value.text.to_lowercase().as_str())
+        })
+    };
+    let mut held: Vec<Held<'m>> = Vec::new();
+    for given in &matched.flags {
+        let actions = given.flag.iter().flat_map(|flag| &flag.does);
+        held.extend(
+            actions
+                .filter(|action| !(**action == Action::DryRun && is_negated(given)))
+                .map(|action| (action, Some(given))),
+        );
+    }
+    let has = |held: &[Held<'_>], wanted: &Action| held.iter().any(|(action, _)| *action == wanted);
+    let plain = |action| (action, None);
+    let rule = matched.rule();
+    if !has(&held, &Action::DryRun) && !has(&held, &Action::Help) {
+        held.extend(
+            matched
+                .conditions()
+                .flat_map(|when| &when.does.0)
+                .map(plain),
+        );
+    }
+    let replaced = held.iter().any(|(action, _)| softens(action));
+    let shapes = |action: &&Action| {
+        matches!(
+            action,
+            Action::Recursive | Action::Cluster | Action::Inspector
+        )
+    };
+    held.extend(
+        rule.does
+            .0
+            .iter()
+            .filter(|action| !replaced || shapes(action))
+            .map(plain),
+    );
+    if !has(&held, &Action::Help) {
+        held.extend(
+            matched
+                .chain
+                .iter()
+                .flat_map(|rule| &rule.always.0)
+                .map(plain),
+        );
+    }
+    held
+}
+
+fn sentence(template: &str, matched: &Matched<'_>, flag: Option<&MatchedFlag<'_>>) -> String {
+    let operand = |index: usize| {
+        matched
+            .operands
+            .get(index)
+            .map_or("", |word| word.text.as_str())
+    };
+    let all: Vec<&str> = matched
+        .operands
+        .iter()
+        .take(12)
+        .map(|word| word.text.as_str())
+        .collect();
+    let value = flag
+        .and_then(|flag| flag.values.first())
+        .map_or("", |value| value.text.as_str());
+    let mut pieces = template.split('{');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (slot, rest) = piece.split_once('}').unwrap_or(("", piece));
+        match slot {
+            "1" => text.push_str(operand(0)),
+            "2" => text.push_str(operand(1)),
+            "value" => text.push_str(value),
+            _ => text.push_str(&all.join(" ")),
+        }
+        text.push_str(rest);
+    }
+    text.replace("  ", " ").trim_end().to_owned()
+}

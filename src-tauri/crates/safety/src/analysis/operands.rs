@@ -1,0 +1,438 @@
+//! What each role means: the effect of one word that a rule has given a role.
+
+use super::{Analysis, Call, Scope};
+use crate::arg::{self, Arg};
+use crate::findings::{Access, REMOTE_HOME, Shape, Taint};
+use crate::paths::{self, Zone};
+use crate::rules::{Matched, Note, Role};
+use crate::{Dialect, Risk};
+
+/// A word in its role.
+pub(super) struct Use {
+    pub(super) role: Role,
+    pub(super) word: Arg,
+    is_operand: bool,
+}
+
+impl Use {
+    pub(super) fn of_operand(role: Role, word: &Arg) -> Self {
+        Self {
+            role,
+            word: word.clone(),
+            is_operand: true,
+        }
+    }
+
+    pub(super) fn of_flag(role: Role, word: Arg) -> Self {
+        Self {
+            role,
+            word,
+            is_operand: false,
+        }
+    }
+}
+
+/// What is known about one call while its words are gone through.
+pub(super) struct Context<'c> {
+    pub(super) call: Call<'c>,
+    pub(super) matched: &'c Matched<'c>,
+    recursive: bool,
+    /// Where its inner command runs, and whether that is a container.
+    pub(super) remote: Option<(String, bool)>,
+    /// The taint of all that it has read.
+    pub(super) taint: Taint,
+    /// What its inner command prints.
+    pub(super) output: Option<String>,
+}
+
+impl<'c> Context<'c> {
+    pub(super) fn new(call: Call<'c>, matched: &'c Matched<'c>, recursive: bool) -> Self {
+        Self {
+            call,
+            matched,
+            recursive,
+            remote: None,
+            taint: Taint::default(),
+            output: None,
+        }
+    }
+}
+
+impl Analysis<'_> {
+    pub(super) fn use_words(&mut self, uses: &[Use], context: &mut Context<'_>) {
+        let uploads = uses
+            .iter()
+            .any(|used| used.role == Role::Dest && remote_host(&used.word.text).is_some());
+        for used in uses {
+            let Use {
+                role,
+                word,
+                is_operand,
+            } = used;
+            let access = match role {
+                Role::Read => Access::Read,
+                Role::List => Access::List,
+                Role::Pack => Access::Pack,
+                Role::Send => Access::Send,
+                Role::Write => Access::Overwrite,
+                Role::Append => Access::Append,
+                Role::Edit => Access::Edit,
+                Role::Create => Access::Create,
+                Role::Meta => Access::Meta,
+                Role::Fill => Access::Fill,
+                Role::Delete => Access::Delete,
+                Role::Move => Access::Move,
+                Role::Shred => Access::Shred,
+                Role::Disk => Access::Format,
+                Role::Source if remote_host(&word.text).is_none() => {
+                    if uploads {
+                        Access::Send
+                    } else {
+                        Access::Pack
+                    }
+                }
+                Role::Source | Role::Url => {
+                    self.connect(word, context);
+                    continue;
+                }
+                Role::Dest | Role::Into => {
+                    self.receive(used, uses, context);
+                    continue;
+                }
+                Role::Data => {
+                    self.send_data(word, context);
+                    continue;
+                }
+                Role::Script => {
+                    self.run_script(word, context.call.stdin);
+                    continue;
+                }
+                Role::Code => {
+                    self.foreign_code(context.call.name, word);
+                    continue;
+                }
+                Role::Sql => {
+                    self.sql(word);
+                    continue;
+                }
+                Role::Pid | Role::Process | Role::Port => {
+                    self.signal(*role, word, context.call.name, context.matched);
+                    continue;
+                }
+                Role::Shell if !is_operand => {
+                    context.output = Some(self.run_code(word, context.call.stdin));
+                    continue;
+                }
+                Role::Command if !is_operand => {
+                    self.run_inner(std::slice::from_ref(word), None);
+                    continue;
+                }
+                Role::Shell
+                | Role::Command
+                | Role::Text
+                | Role::Cwd
+                | Role::Host
+                | Role::Container
+                | Role::Context
+                | Role::Namespace => continue,
+            };
+            if word.text == "-"
+                && !access.removes()
+                && !matches!(access, Access::Create | Access::Meta)
+            {
+                if access == Access::Send {
+                    self.send_stdin(context.call);
+                }
+                continue;
+            }
+            context.taint = context
+                .taint
+                .with(self.touch(access, word, context.recursive));
+        }
+        self.run_operands(uses, context);
+    }
+
+    /// Runs the command, or the shell code, that the operands make up.
+    fn run_operands(&mut self, uses: &[Use], context: &mut Context<'_>) {
+        let words = |role| {
+            uses.iter()
+                .filter(|used| used.is_operand && used.role == role)
+                .map(|used| used.word.clone())
+                .collect::<Vec<_>>()
+        };
+        let (command, code) = (words(Role::Command), words(Role::Shell));
+        let stdin = context.call.stdin;
+        if context
+            .remote
+            .as_ref()
+            .is_some_and(|(_, container)| !container)
+        {
+            self.send_stdin(context.call);
+        }
+        let output = if !command.is_empty() {
+            self.at(context.remote.as_ref(), |this| {
+                this.run_inner(&command, stdin)
+            })
+        } else if let Some(code) = Arg::joined(&code) {
+            self.at(context.remote.as_ref(), |this| this.run_code(&code, stdin))
+        } else {
+            return;
+        };
+        context.output = Some(if context.remote.is_some() {
+            self.unknown(
+                Shape::Anything,
+                Taint::DOWNLOADED.with(self.found.holes.taint(&output)),
+            )
+        } else {
+            output
+        });
+    }
+
+    /// Runs `walk` on a host or in a container, where nothing of this shell holds.
+    fn at(
+        &mut self,
+        remote: Option<&(String, bool)>,
+        walk: impl FnOnce(&mut Self) -> String,
+    ) -> String {
+        let Some((name, container)) = remote else {
+            return walk(self);
+        };
+        self.in_child(|this| {
+            let cwd = if *container {
+                format!(
+                    "{REMOTE_HOME}/{}",
+                    this.unknown(Shape::Name, Taint::default())
+                )
+            } else {
+                REMOTE_HOME.to_owned()
+            };
+            this.scope = Scope {
+                cwd,
+                uncertain: true,
+                ..Scope::default()
+            };
+            this.dialect = Dialect::Bash;
+            this.found.place.remote = Some(name.clone());
+            this.found.place.disposable = *container;
+            walk(this)
+        })
+    }
+
+    pub(super) fn use_stdin(&mut self, role: Role, uses: &[Use], context: &mut Context<'_>) {
+        let call = context.call;
+        if role == Role::Send {
+            return self.send_stdin(call);
+        }
+        if uses.iter().any(|used| {
+            matches!(
+                used.role,
+                Role::Script | Role::Code | Role::Shell | Role::Command | Role::Sql
+            )
+        }) {
+            return;
+        }
+        let Some(text) = call.stdin else {
+            return self.found.note(
+                Note::Runs,
+                format!("Starts {}, which does whatever is typed into it", call.name),
+                call.span,
+            );
+        };
+        let code = Arg::new(text, call.span);
+        match role {
+            Role::Sql => self.sql(&code),
+            Role::Shell => {
+                context.output =
+                    Some(self.at(context.remote.as_ref(), |this| this.run_code(&code, None)))
+            }
+            _ => self.foreign_code(call.name, &code),
+        }
+    }
+
+    /// Records that the file `word` is run as code that cannot be read.
+    pub(crate) fn run_script(&mut self, word: &Arg, stdin: Option<&str>) {
+        let from_stdin = matches!(word.text.as_str(), "-" | "/dev/stdin")
+            .then(|| self.found.holes.taint(stdin.unwrap_or_default()));
+        let fetched = word.text.contains("://").then_some(Taint::DOWNLOADED);
+        let taint = from_stdin
+            .or(fetched)
+            .unwrap_or_else(|| self.touch(Access::Read, word, false));
+        let what = if from_stdin.is_some() || self.piped(word).is_some() {
+            "code from a pipe".to_owned()
+        } else {
+            word.text.clone()
+        };
+        self.found.unread_code(
+            &what,
+            taint.with(self.found.holes.taint(&word.text)),
+            word.span,
+        );
+    }
+
+    fn connect(&mut self, word: &Arg, context: &mut Context<'_>) {
+        if let Some(path) = word.text.strip_prefix("file://") {
+            context.taint =
+                context
+                    .taint
+                    .with(self.touch(Access::Read, &word.with_text(path), false));
+        }
+        let host = remote_host(&word.text)
+            .unwrap_or_else(|| word.text.split(['/', '?']).next().unwrap_or_default());
+        self.found.network(
+            Some(host).filter(|host| !host.is_empty() && !arg::has_hole(host)),
+            word.span,
+        );
+        let after_host = word.text.split_once(host).map_or("", |(_, rest)| rest);
+        if self.found.holes.taint(after_host).secret {
+            self.found.reason(
+                Risk::Dangerous,
+                "Sends a secret over the network, in the address",
+                word.span,
+            );
+        }
+        context.taint = context.taint.with(Taint::DOWNLOADED);
+        // Without a name to save under, a download takes the last part of its address.
+        let name = paths::file_name(word.text.split('?').next().unwrap_or_default());
+        if !name.is_empty() && !name.starts_with(arg::is_marker) && !name.starts_with('.') {
+            let path = self.locate(name);
+            self.found.taint_file(&path, Taint::DOWNLOADED);
+        }
+    }
+
+    fn send_data(&mut self, word: &Arg, context: &mut Context<'_>) {
+        let text = word.text.as_str();
+        let file = text.strip_prefix('@').or_else(|| {
+            text.split_once("=@")
+                .or(text.split_once("=<"))
+                .map(|(_, file)| file)
+        });
+        match file.map(|file| file.split(';').next().unwrap_or(file)) {
+            Some("-") => self.send_stdin(context.call),
+            Some(file)
+                if self
+                    .touch(Access::Send, &word.with_text(file), false)
+                    .secret =>
+            {
+                self.sends_secret(word.span)
+            }
+            None if self.found.holes.taint(text).secret => self.sends_secret(word.span),
+            Some(_) | None => {}
+        }
+    }
+
+    fn send_stdin(&mut self, call: Call<'_>) {
+        if self
+            .found
+            .holes
+            .taint(call.stdin.unwrap_or_default())
+            .secret
+        {
+            self.sends_secret(call.span);
+        }
+    }
+
+    fn sends_secret(&mut self, span: crate::Span) {
+        self.found
+            .note(Note::Secret, "Sends a secret over the network", span);
+    }
+
+    /// The destination of a copy, move or link.
+    fn receive(&mut self, destination: &Use, uses: &[Use], context: &mut Context<'_>) {
+        let word = &destination.word;
+        if let Some(host) = remote_host(&word.text).filter(|_| destination.role == Role::Dest) {
+            self.found.network(Some(host), word.span);
+            return self.in_child(|this| {
+                this.found
+                    .aim_at("host", host, &this.found.policy.protected.hosts);
+                this.found.note(
+                    Note::Service,
+                    format!("Writes files to {}", word.text),
+                    word.span,
+                );
+            });
+        }
+        let sources: Vec<&Use> = uses
+            .iter()
+            .filter(|used| used.is_operand && used.role != destination.role)
+            .collect();
+        let moves = sources.iter().any(|source| source.role == Role::Move);
+        let path = self.locate(&word.text);
+        let zone = self.found.landmarks.zone(&paths::normalize(&path));
+        if zone == Zone::Sink && !moves {
+            return;
+        }
+        let is_folder = !destination.is_operand
+            || sources.len() > 1
+            || word.text.ends_with(['/', '.'])
+            || matches!(zone, Zone::Home | Zone::Vital)
+            || sources
+                .iter()
+                .any(|source| arg::has_glob(&source.word.text))
+            || self.found.is_folder(&path);
+        let is_folder = is_folder
+            && !matches!(zone, Zone::Sink | Zone::Disk)
+            && !context.matched.has("-T --no-target-directory");
+        if sources.is_empty() || word.text.is_empty() {
+            self.touch(Access::Fill, word, false);
+            return;
+        }
+        for source in sources {
+            let text = &source.word.text;
+            let name = paths::file_name(text.rsplit(':').next().unwrap_or(text));
+            let spills = name.contains(arg::is_marker)
+                || name.starts_with('.') && name.len() <= 2
+                || (text.ends_with('/') && source.role == Role::Source);
+            let (access, target) = match (is_folder, spills) {
+                (true, true) => (Access::Fill, word.clone()),
+                (true, false) => (
+                    Access::Receive,
+                    word.with_text(format!("{}/{name}", word.text)),
+                ),
+                (false, _) => (Access::Receive, word.clone()),
+            };
+            self.touch(access, &target, false);
+            let (from, to) = (self.locate(text), self.locate(&target.text));
+            if let Some(taint) = self.found.taint_of_file(&from) {
+                self.found.taint_file(&to, taint);
+            }
+            if context.call.name == "ln" && self.found.links.len() < 64 && access == Access::Receive
+            {
+                let to = paths::normalize(&to);
+                let from = if context.matched.has("-s") {
+                    paths::join(paths::parent(&to), text)
+                } else {
+                    from
+                };
+                self.found.links.push((to, from));
+            }
+        }
+    }
+
+    /// Remembers that what the program writes is as tainted as what it read.
+    pub(super) fn spread_taint(&mut self, uses: &[Use], context: &Context<'_>) {
+        let taint = context.taint.with(
+            self.found
+                .holes
+                .taint(context.call.stdin.unwrap_or_default()),
+        );
+        let written = uses.iter().filter(|used| {
+            matches!(used.role, Role::Write | Role::Append) && taint != Taint::default()
+        });
+        for used in written {
+            let path = self.locate(&used.word.text);
+            self.found.taint_file(&path, taint);
+        }
+    }
+}
+
+/// The host of `scheme://host/…` or `host:path`, without any user name or password.
+fn remote_host(text: &str) -> Option<&str> {
+    let authority = match text.split_once("://") {
+        Some((_, rest)) => rest.split(['/', '?', '#']).next()?,
+        None => text
+            .split_once(':')
+            .map(|(host, _)| host)
+            .filter(|host| !host.contains('/') && !host.is_empty() && !paths::has_drive(text))?,
+    };
+    authority.rsplit('@').next()
+}

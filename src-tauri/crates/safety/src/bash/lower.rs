@@ -1,0 +1,604 @@
+//! Lowers brush-parser's tree into Belay's. Every node is matched by name, so a new kind of node is a
+//! compile error and not a silent gap.
+
+use std::rc::Rc;
+
+use brush_parser::{SourceSpan, ast};
+
+use super::braces;
+use super::tree::{
+    Assignment, Body, Chain, Command, Join, Origin, Part, Pipeline, Redirect, RedirectKind, Script,
+    Unparsed, Word,
+};
+use super::word::{self, Quoting};
+use crate::{Span, limits};
+
+type Lowered<T> = Result<T, Unparsed>;
+
+pub(super) struct Lowering<'t> {
+    text: &'t str,
+    origin: Origin,
+    /// The byte offset of each character, since brush-parser counts characters. Empty for ASCII.
+    offsets: Vec<usize>,
+    brace_words: usize,
+}
+
+impl<'t> Lowering<'t> {
+    pub(super) fn new(text: &'t str, origin: Origin) -> Self {
+        let offsets = if text.is_ascii() {
+            Vec::new()
+        } else {
+            text.char_indices().map(|(at, _)| at).collect()
+        };
+        Self {
+            text,
+            origin,
+            offsets,
+            brace_words: 0,
+        }
+    }
+
+    pub(super) fn program(&mut self, program: &ast::Program) -> Lowered<Script> {
+        program
+            .complete_commands
+            .iter()
+            .flat_map(|list| &list.0)
+            .map(|item| self.chain(item))
+            .collect()
+    }
+
+    fn list(&mut self, list: &ast::CompoundList) -> Lowered<Script> {
+        list.0.iter().map(|item| self.chain(item)).collect()
+    }
+
+    fn chain(
+        &mut self,
+        ast::CompoundListItem(list, separator): &ast::CompoundListItem,
+    ) -> Lowered<Chain> {
+        let first = self.pipeline(&list.first)?;
+        let rest = list.additional.iter().map(|next| match next {
+            ast::AndOr::And(pipeline) => Ok((Join::And, self.pipeline(pipeline)?)),
+            ast::AndOr::Or(pipeline) => Ok((Join::Or, self.pipeline(pipeline)?)),
+        });
+        Ok(Chain {
+            first,
+            rest: rest.collect::<Lowered<_>>()?,
+            background: matches!(separator, ast::SeparatorOperator::Async),
+        })
+    }
+
+    fn pipeline(&mut self, pipeline: &ast::Pipeline) -> Lowered<Pipeline> {
+        let commands = pipeline
+            .seq
+            .iter()
+            .map(|command| self.command(command))
+            .collect::<Lowered<_>>()?;
+        Ok(Pipeline {
+            negated: pipeline.bang,
+            commands,
+        })
+    }
+
+    fn command(&mut self, command: &ast::Command) -> Lowered<Command> {
+        match command {
+            ast::Command::Simple(simple) => self.simple(simple),
+            ast::Command::Compound(compound, redirects) => {
+                self.compound(compound, redirects.as_ref())
+            }
+            ast::Command::Function(function) => {
+                let body = Rc::new(self.compound(&function.body.0, function.body.1.as_ref())?);
+                let span = self.word_span(&function.fname);
+                Ok(Command {
+                    body: Body::Function {
+                        name: function.fname.value.clone(),
+                        body,
+                    },
+                    redirects: Vec::new(),
+                    span,
+                })
+            }
+            ast::Command::ExtendedTest(test, redirects) => {
+                let (mut words, mut arithmetic) = (Vec::new(), Vec::new());
+                self.test(&test.expr, &mut words, &mut arithmetic)?;
+                let redirects = self.redirects(redirects.as_ref())?;
+                Ok(Command {
+                    body: Body::Test { words, arithmetic },
+                    redirects,
+                    span: self.span(&test.loc),
+                })
+            }
+        }
+    }
+
+    fn compound(
+        &mut self,
+        compound: &ast::CompoundCommand,
+        redirects: Option<&ast::RedirectList>,
+    ) -> Lowered<Command> {
+        let (body, location) = match compound {
+            ast::CompoundCommand::Arithmetic(sum) => (self.arithmetic(sum)?, &sum.loc),
+            ast::CompoundCommand::BraceGroup(group) => {
+                (Body::Group(self.list(&group.list)?), &group.loc)
+            }
+            ast::CompoundCommand::Subshell(group) => {
+                (Body::Subshell(self.list(&group.list)?), &group.loc)
+            }
+            ast::CompoundCommand::ForClause(clause) => {
+                let values = clause.values.as_ref().map(|values| {
+                    values
+                        .iter()
+                        .map(|value| self.words(value))
+                        .collect::<Lowered<Vec<_>>>()
+                });
+                let values = values
+                    .transpose()?
+                    .map(|values| values.into_iter().flatten().collect());
+                (
+                    Body::For {
+                        name: clause.variable_name.clone(),
+                        values,
+                        body: self.list(&clause.body.list)?,
+                    },
+                    &clause.loc,
+                )
+            }
+            ast::CompoundCommand::ArithmeticForClause(clause) => {
+                let span = self.span(&clause.loc);
+                let sums = [&clause.initializer, &clause.condition, &clause.updater]
+                    .into_iter()
+                    .flatten();
+                let condition = sums.map(|sum| {
+                    Ok(alone(
+                        Body::Arithmetic(derived(&sum.value, span, Quoting::Document)?),
+                        span,
+                    ))
+                });
+                (
+                    Body::While {
+                        condition: condition.collect::<Lowered<_>>()?,
+                        body: self.list(&clause.body.list)?,
+                    },
+                    &clause.loc,
+                )
+            }
+            ast::CompoundCommand::CaseClause(clause) => {
+                let patterns = clause.cases.iter().flat_map(|case| &case.patterns);
+                let words = [&clause.value]
+                    .into_iter()
+                    .chain(patterns)
+                    .map(|word| self.word(word))
+                    .collect::<Lowered<_>>()?;
+                let bodies = clause.cases.iter().filter_map(|case| case.cmd.as_ref());
+                let branches = bodies
+                    .map(|body| Ok((Vec::new(), self.list(body)?)))
+                    .collect::<Lowered<_>>()?;
+                (Body::Branches { words, branches }, &clause.loc)
+            }
+            ast::CompoundCommand::IfClause(clause) => {
+                let mut branches = vec![(self.list(&clause.condition)?, self.list(&clause.then)?)];
+                for other in clause.elses.iter().flatten() {
+                    let condition = other
+                        .condition
+                        .as_ref()
+                        .map(|condition| self.list(condition))
+                        .transpose()?;
+                    branches.push((condition.unwrap_or_default(), self.list(&other.body)?));
+                }
+                (
+                    Body::Branches {
+                        words: Vec::new(),
+                        branches,
+                    },
+                    &clause.loc,
+                )
+            }
+            ast::CompoundCommand::WhileClause(clause)
+            | ast::CompoundCommand::UntilClause(clause) => (
+                Body::While {
+                    condition: self.list(&clause.0)?,
+                    body: self.list(&clause.1.list)?,
+                },
+                &clause.2,
+            ),
+            ast::CompoundCommand::Coprocess(process) => {
+                let mut commands = vec![self.command(&process.body)?];
+                // The name is expanded, so it can hold a substitution.
+                if let Some(name) = &process.name {
+                    let body = Body::Test {
+                        words: vec![self.word(name)?],
+                        arithmetic: Vec::new(),
+                    };
+                    commands.push(Command {
+                        body,
+                        redirects: Vec::new(),
+                        span: self.word_span(name),
+                    });
+                }
+                (
+                    Body::Group(vec![Chain {
+                        first: Pipeline {
+                            negated: false,
+                            commands,
+                        },
+                        rest: Vec::new(),
+                        background: true,
+                    }]),
+                    &process.loc,
+                )
+            }
+        };
+        Ok(Command {
+            body,
+            redirects: self.redirects(redirects)?,
+            span: self.span(location),
+        })
+    }
+
+    /// brush-parser takes `( (a) )` for arithmetic too. Bash does so only when the parentheses touch.
+    fn arithmetic(&self, sum: &ast::ArithmeticCommand) -> Lowered<Body> {
+        let (start, end) = self.range(&sum.loc);
+        let source = &self.text[start..end];
+        if let Some(inner) = source
+            .strip_prefix("((")
+            .and_then(|rest| rest.strip_suffix("))"))
+        {
+            return word::parse(inner, self.origin.after(start + 2), Quoting::Document, 0)
+                .map(Body::Arithmetic);
+        }
+        let inner = source
+            .strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')'));
+        let inner =
+            inner.ok_or_else(|| Unparsed::Syntax("its parentheses are unclear".to_owned()))?;
+        Ok(Body::Subshell(vec![alone(
+            Body::Text(inner.to_owned(), self.origin.after(start + 1)),
+            self.span(&sum.loc),
+        )]))
+    }
+
+    fn test(
+        &self,
+        test: &ast::ExtendedTestExpr,
+        words: &mut Vec<Word>,
+        arithmetic: &mut Vec<Word>,
+    ) -> Lowered<()> {
+        use ast::{BinaryPredicate as Binary, UnaryPredicate as Unary};
+        match test {
+            ast::ExtendedTestExpr::And(left, right) | ast::ExtendedTestExpr::Or(left, right) => {
+                self.test(left, words, arithmetic)?;
+                self.test(right, words, arithmetic)?;
+            }
+            ast::ExtendedTestExpr::Not(inner) | ast::ExtendedTestExpr::Parenthesized(inner) => {
+                self.test(inner, words, arithmetic)?
+            }
+            ast::ExtendedTestExpr::UnaryTest(predicate, operand) => {
+                let operand = self.word(operand)?;
+                let names_variable = matches!(
+                    predicate,
+                    Unary::ShellVariableIsSetAndAssigned | Unary::ShellVariableIsSetAndNameRef
+                );
+                let subscripted =
+                    names_variable && operand.bare().is_none_or(|name| name.contains('['));
+                if subscripted { arithmetic } else { words }.push(operand);
+            }
+            ast::ExtendedTestExpr::BinaryTest(predicate, left, right) => {
+                let numeric = matches!(
+                    predicate,
+                    Binary::ArithmeticEqualTo
+                        | Binary::ArithmeticNotEqualTo
+                        | Binary::ArithmeticLessThan
+                        | Binary::ArithmeticLessThanOrEqualTo
+                        | Binary::ArithmeticGreaterThan
+                        | Binary::ArithmeticGreaterThanOrEqualTo
+                );
+                if numeric { arithmetic } else { words }
+                    .extend([self.word(left)?, self.word(right)?]);
+            }
+        }
+        Ok(())
+    }
+
+    fn simple(&mut self, simple: &ast::SimpleCommand) -> Lowered<Command> {
+        let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
+        let name = simple
+            .word_or_name
+            .clone()
+            .map(ast::CommandPrefixOrSuffixItem::Word);
+        let (prefix, suffix) = (
+            simple.prefix.iter().flat_map(|prefix| &prefix.0),
+            simple.suffix.iter().flat_map(|suffix| &suffix.0),
+        );
+        for item in prefix.chain(&name).chain(suffix) {
+            match item {
+                ast::CommandPrefixOrSuffixItem::IoRedirect(redirect) => {
+                    redirects.push(self.redirect(redirect)?)
+                }
+                ast::CommandPrefixOrSuffixItem::Word(word) => words.extend(self.words(word)?),
+                ast::CommandPrefixOrSuffixItem::AssignmentWord(assignment, word)
+                    if words.is_empty() =>
+                {
+                    assignments.push(self.assignment(assignment, word)?);
+                }
+                ast::CommandPrefixOrSuffixItem::AssignmentWord(_, word) => {
+                    words.extend(self.words(word)?.into_iter().map(|word| Word {
+                        assigns: true,
+                        ..with_tilde_after_equals(word)
+                    }));
+                }
+                ast::CommandPrefixOrSuffixItem::ProcessSubstitution(kind, group) => {
+                    words.push(self.process(kind, group)?)
+                }
+            }
+        }
+        let spans = assignments
+            .iter()
+            .map(|assignment| assignment.span)
+            .chain(words.iter().map(|word| word.span));
+        let span = spans
+            .reduce(Span::to)
+            .or(redirects.first().map(|redirect| redirect.word.span))
+            .unwrap_or_default();
+        Ok(Command {
+            body: Body::Simple { assignments, words },
+            redirects,
+            span,
+        })
+    }
+
+    fn assignment(
+        &mut self,
+        assignment: &ast::Assignment,
+        whole: &ast::Word,
+    ) -> Lowered<Assignment> {
+        let span = self.word_span(whole);
+        let (name, index) = match &assignment.name {
+            ast::AssignmentName::VariableName(name) => (name, None),
+            ast::AssignmentName::ArrayElementName(name, index) => (name, Some(index)),
+        };
+        let mut subscripts = index
+            .map(|index| derived(index, span, Quoting::Document))
+            .into_iter()
+            .collect::<Lowered<Vec<_>>>()?;
+        let mut values = Vec::new();
+        match &assignment.value {
+            ast::AssignmentValue::Scalar(value) => {
+                let offset = whole.value.strip_suffix(&value.value).map(str::len);
+                let origin = offset.map_or(Origin::Within(span), |offset| {
+                    self.word_origin(whole).after(offset)
+                });
+                values.push(word::parse(&value.value, origin, Quoting::Bare, 0)?);
+            }
+            ast::AssignmentValue::Array(elements) => {
+                for (key, value) in elements {
+                    subscripts.extend(
+                        key.as_ref()
+                            .map(|key| derived(&key.value, span, Quoting::Document))
+                            .transpose()?,
+                    );
+                    values.extend(self.expand_braces(&value.value, Origin::Within(span))?);
+                }
+            }
+        }
+        let array = index.is_some() || matches!(assignment.value, ast::AssignmentValue::Array(_));
+        Ok(Assignment {
+            name: name.clone(),
+            subscripts,
+            values,
+            array,
+            append: assignment.append,
+            span,
+        })
+    }
+
+    fn redirects(&mut self, list: Option<&ast::RedirectList>) -> Lowered<Vec<Redirect>> {
+        list.into_iter()
+            .flat_map(|list| &list.0)
+            .map(|redirect| self.redirect(redirect))
+            .collect()
+    }
+
+    fn redirect(&mut self, redirect: &ast::IoRedirect) -> Lowered<Redirect> {
+        let (fd, kind, word) = match redirect {
+            ast::IoRedirect::File(fd, kind, target) => {
+                let kind = match kind {
+                    ast::IoFileRedirectKind::Read => RedirectKind::Read,
+                    ast::IoFileRedirectKind::Write | ast::IoFileRedirectKind::Clobber => {
+                        RedirectKind::Write
+                    }
+                    ast::IoFileRedirectKind::Append => RedirectKind::Append,
+                    ast::IoFileRedirectKind::ReadAndWrite => RedirectKind::ReadWrite,
+                    ast::IoFileRedirectKind::DuplicateInput => RedirectKind::DuplicateInput,
+                    ast::IoFileRedirectKind::DuplicateOutput => RedirectKind::DuplicateOutput,
+                };
+                let word = match target {
+                    ast::IoFileRedirectTarget::Filename(word)
+                    | ast::IoFileRedirectTarget::Duplicate(word) => self.target(word)?,
+                    ast::IoFileRedirectTarget::Fd(fd) => {
+                        derived(&fd.to_string(), self.origin.span(0, 0), Quoting::Bare)?
+                    }
+                    ast::IoFileRedirectTarget::ProcessSubstitution(kind, group) => {
+                        self.process(kind, group)?
+                    }
+                };
+                (*fd, kind, word)
+            }
+            ast::IoRedirect::HereDocument(fd, document) => {
+                let origin = self.word_origin(&document.doc);
+                let text = &document.doc.value;
+                let word = if document.requires_expansion {
+                    word::parse(text, origin, Quoting::Document, 0)?
+                } else {
+                    Word {
+                        parts: vec![Part::Text {
+                            text: text.clone(),
+                            quoted: true,
+                        }],
+                        span: origin.span(0, text.len()),
+                        assigns: false,
+                    }
+                };
+                (*fd, RedirectKind::Here, word)
+            }
+            ast::IoRedirect::HereString(fd, word) => (*fd, RedirectKind::Here, self.word(word)?),
+            ast::IoRedirect::OutputAndError(word, append) => (
+                None,
+                if *append {
+                    RedirectKind::Append
+                } else {
+                    RedirectKind::Write
+                },
+                self.target(word)?,
+            ),
+        };
+        Ok(Redirect { fd, kind, word })
+    }
+
+    /// Braces expand in a redirection too. Bash refuses several results, but zsh writes to them all.
+    fn target(&mut self, word: &ast::Word) -> Lowered<Word> {
+        let mut words = self.words(word)?;
+        if words.len() == 1 {
+            return Ok(words.remove(0));
+        }
+        let parts = vec![Part::Unknown {
+            what: "a redirection to several files",
+            inner: self.word(word)?,
+        }];
+        Ok(Word {
+            parts,
+            span: self.word_span(word),
+            assigns: false,
+        })
+    }
+
+    fn process(
+        &mut self,
+        kind: &ast::ProcessSubstitutionKind,
+        group: &ast::SubshellCommand,
+    ) -> Lowered<Word> {
+        let receives = matches!(kind, ast::ProcessSubstitutionKind::Write);
+        Ok(Word {
+            parts: vec![Part::Process {
+                script: self.list(&group.list)?,
+                receives,
+            }],
+            span: self.span(&group.loc),
+            assigns: false,
+        })
+    }
+
+    fn word(&self, word: &ast::Word) -> Lowered<Word> {
+        word::parse(&word.value, self.word_origin(word), Quoting::Bare, 0)
+    }
+
+    fn words(&mut self, word: &ast::Word) -> Lowered<Vec<Word>> {
+        self.expand_braces(&word.value, self.word_origin(word))
+    }
+
+    fn expand_braces(&mut self, text: &str, origin: Origin) -> Lowered<Vec<Word>> {
+        let expanded = if text.contains('{') {
+            braces::expand(text)?
+        } else {
+            Vec::new()
+        };
+        if expanded.first().is_none_or(|first| first == text) {
+            return Ok(vec![word::parse(text, origin, Quoting::Bare, 0)?]);
+        }
+        self.brace_words += expanded.len().max(expanded.len() * text.len() / 256);
+        if self.brace_words > limits::BRACE_WORDS {
+            return Err(Unparsed::Limit(format!(
+                "its braces expand to more than {} words",
+                limits::BRACE_WORDS
+            )));
+        }
+        expanded
+            .iter()
+            .map(|one| derived(one, origin.span(0, text.len()), Quoting::Bare))
+            .collect()
+    }
+
+    fn word_origin(&self, word: &ast::Word) -> Origin {
+        let (start, end) = word
+            .loc
+            .as_ref()
+            .map_or((0, self.text.len()), |location| self.range(location));
+        // A token's place can take in the blanks before it, or a here-document's end marker.
+        let source = &self.text[start..end];
+        let start = start
+            + if source.starts_with(&word.value) {
+                0
+            } else {
+                source.len() - source.trim_start().len()
+            };
+        if self.text[start..].starts_with(&word.value) {
+            self.origin.after(start)
+        } else {
+            Origin::Within(self.origin.span(start, end))
+        }
+    }
+
+    fn word_span(&self, word: &ast::Word) -> Span {
+        self.word_origin(word).span(0, word.value.len())
+    }
+
+    fn span(&self, location: &SourceSpan) -> Span {
+        let (start, end) = self.range(location);
+        self.origin.span(start, end)
+    }
+
+    fn range(&self, location: &SourceSpan) -> (usize, usize) {
+        let byte = |index: usize| {
+            if self.offsets.is_empty() {
+                index.min(self.text.len())
+            } else {
+                self.offsets.get(index).copied().unwrap_or(self.text.len())
+            }
+        };
+        let start = byte(location.start.index);
+        (start, byte(location.end.index).max(start))
+    }
+}
+
+/// A word whose text does not stand verbatim in the command.
+fn derived(text: &str, span: Span, quoting: Quoting) -> Lowered<Word> {
+    word::parse(text, Origin::Within(span), quoting, 0)
+}
+
+fn alone(body: Body, span: Span) -> Chain {
+    let commands = vec![Command {
+        body,
+        redirects: Vec::new(),
+        span,
+    }];
+    Chain {
+        first: Pipeline {
+            negated: false,
+            commands,
+        },
+        rest: Vec::new(),
+        background: false,
+    }
+}
+
+/// Bash expands the tilde in `of=~/x`, because the word looks like an assignment.
+fn with_tilde_after_equals(mut word: Word) -> Word {
+    if let Some(Part::Text {
+        text,
+        quoted: false,
+    }) = word.parts.first()
+        && let Some((name, path)) = text.split_once("=~").filter(|(name, path)| {
+            !name.contains('=') && (path.is_empty() || path.starts_with('/'))
+        })
+    {
+        let plain = |text: String| Part::Text {
+            text,
+            quoted: false,
+        };
+        let parts = [
+            plain(format!("{name}=")),
+            Part::Tilde(String::new()),
+            plain(path.to_owned()),
+        ];
+        word.parts.splice(..1, parts);
+    }
+    word
+}

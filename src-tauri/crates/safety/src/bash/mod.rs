@@ -1,0 +1,18 @@
+//! Bash and zsh: the text is parsed into a small tree, which is then walked as the shell would run it.
+//!
+//! Syntax that is not modelled is reported as not understood, never skipped.
+
+mod braces;
+mod expand;
+mod lower;
+mod parameter;
+mod parse;
+mod redirect;
+mod scan;
+mod simple;
+mod tree;
+mod walk;
+mod word;
+
+pub(crate) use tree::{Command, Origin};
+pub(crate) use word::unescape;

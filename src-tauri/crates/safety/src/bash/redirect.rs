@@ -1,0 +1,133 @@
+//! Redirections: the files that they open, and where a command's input and output then flow.
+
+use super::tree::{Part, Redirect, RedirectKind};
+use crate::analysis::Analysis;
+use crate::arg::Arg;
+use crate::findings::{Access, Shape};
+use crate::{Dialect, Risk};
+
+/// A command's streams after its redirections.
+pub(super) struct Streams<'r> {
+    pub(super) stdin: Option<String>,
+    /// Where standard output goes, if not onward.
+    files: Vec<Arg>,
+    /// The `>(…)` that receive output.
+    receivers: Vec<&'r Redirect>,
+    diverted: bool,
+}
+
+impl Analysis<'_> {
+    pub(super) fn open_streams<'r>(
+        &mut self,
+        redirects: &'r [Redirect],
+        stdin: Option<&str>,
+    ) -> Streams<'r> {
+        let mut streams = Streams {
+            stdin: stdin.map(str::to_owned),
+            files: Vec::new(),
+            receivers: Vec::new(),
+            diverted: false,
+        };
+        for redirect in redirects {
+            let Redirect { fd, kind, word } = redirect;
+            let is_input = fd.is_none_or(|fd| fd == 0);
+            if matches!(word.parts[..], [Part::Process { receives: true, .. }]) {
+                streams.receivers.push(redirect);
+                continue;
+            }
+            if *kind == RedirectKind::Here {
+                let text = self.expand_text(word);
+                streams.stdin = if is_input { Some(text) } else { streams.stdin };
+                continue;
+            }
+            if self.dialect == Dialect::Zsh && word.bare().is_some_and(|text| text.starts_with('!'))
+            {
+                self.found
+                    .hidden_code("Zsh's `>!` is not understood", word.span);
+            }
+            let mut targets = self.expand(word);
+            if targets.is_empty() {
+                targets.push(Arg::new("", word.span));
+            }
+            for target in targets {
+                let is_descriptor = target
+                    .text
+                    .trim_end_matches('-')
+                    .bytes()
+                    .all(|byte| byte.is_ascii_digit());
+                let access = match kind {
+                    RedirectKind::DuplicateInput | RedirectKind::Here => {
+                        streams.stdin = Some(self.unknown(Shape::Anything, Default::default()));
+                        continue;
+                    }
+                    RedirectKind::DuplicateOutput if is_descriptor => {
+                        streams.diverted |= fd.is_none_or(|fd| fd == 1);
+                        continue;
+                    }
+                    RedirectKind::Read => Access::Read,
+                    RedirectKind::Write | RedirectKind::DuplicateOutput => Access::Overwrite,
+                    RedirectKind::Append => Access::Append,
+                    RedirectKind::ReadWrite => Access::Edit,
+                };
+                let taint = self.touch(access, &target, false);
+                if target.text.starts_with("/dev/tcp/") && *kind == RedirectKind::DuplicateOutput {
+                    self.found.reason(
+                        Risk::Dangerous,
+                        "Ties its streams to a network connection, as a remote shell does",
+                        target.span,
+                    );
+                }
+                if matches!(access, Access::Read | Access::Edit) && is_input {
+                    let piped = self.piped(&target).map(str::to_owned);
+                    streams.stdin = Some(piped.unwrap_or_else(|| {
+                        if target.text == "/dev/null" {
+                            String::new()
+                        } else {
+                            self.unknown(Shape::Anything, taint)
+                        }
+                    }));
+                } else if access != Access::Read && fd.is_none_or(|fd| fd == 1) {
+                    streams.files.push(target);
+                }
+            }
+        }
+        streams
+    }
+
+    /// Sends `output` where the redirections say, and returns what is left of it.
+    pub(super) fn close_streams(&mut self, streams: &Streams<'_>, output: String) -> String {
+        let taint = self.found.holes.taint(&output);
+        for file in &streams.files {
+            if taint.secret
+                && (file.text.starts_with("/dev/tcp/") || file.text.starts_with("/dev/udp/"))
+            {
+                self.found.reason(
+                    Risk::Dangerous,
+                    "Sends a secret over the network",
+                    file.span,
+                );
+            } else if taint != Default::default() {
+                let path = self.locate(&file.text);
+                self.found.taint_file(&path, taint);
+            }
+        }
+        for part in streams
+            .receivers
+            .iter()
+            .flat_map(|redirect| &redirect.word.parts)
+        {
+            if let Part::Process { script, .. } = part {
+                self.nested(|this| this.in_child(|this| this.walk(script, Some(&output))));
+            }
+        }
+        let leaves = streams
+            .files
+            .iter()
+            .any(|file| !file.text.starts_with("/dev/") || file.text == "/dev/null");
+        match (leaves, streams.diverted || !streams.receivers.is_empty()) {
+            (true, false) if self.dialect != Dialect::Zsh => String::new(),
+            (false, false) => output,
+            _ => self.found.holes.derived(&output).to_string(),
+        }
+    }
+}

@@ -1,0 +1,431 @@
+//! Walks lists, pipelines, branches and loops. Every branch is taken, and the states that they can
+//! leave are merged, so a value is only ever known if it holds on every path.
+
+use std::rc::Rc;
+
+use super::parse::parse;
+use super::tree::{Body, Chain, Command, Join, Origin, Pipeline, Script, Unparsed, Word};
+use crate::analysis::{Analysis, Value};
+use crate::arg::{self, Arg, OPAQUE};
+use crate::findings::{Shape, Taint};
+use crate::rules::Note;
+use crate::visible::is_deceptive;
+use crate::{Dialect, Risk, Span, limits};
+
+/// A `for` over no more values than this is walked once for each.
+const UNROLLED: usize = 32;
+
+impl Analysis<'_> {
+    /// Walks the whole command.
+    pub(crate) fn run_bash(&mut self, command: &str) {
+        let whole = Span::new(0, command.len());
+        if command.contains(|c| c == '\0' || arg::is_marker(c)) {
+            self.found
+                .unparsed("Holds characters that no shell command should", whole);
+            let cleaned = command.replace(|c| c == '\0' || arg::is_marker(c), "");
+            self.run_text(&cleaned, Origin::Within(whole), None);
+        } else {
+            self.run_text(command, Origin::At(0), None);
+        }
+        if let Some((at, c)) = command.char_indices().find(|(_, c)| is_deceptive(*c)) {
+            let text = "Holds invisible or control characters, so it may not be what it seems";
+            self.found
+                .unlisted_reason(Risk::Moderate, text, Span::new(at, at + c.len_utf8()));
+        }
+        // A function that is only defined is still shown for what it would do.
+        for (name, bodies) in self.scope.functions.clone().iter() {
+            for body in bodies
+                .iter()
+                .flatten()
+                .filter(|_| !self.called.contains(name))
+                .collect::<Vec<_>>()
+            {
+                self.in_child(|this| this.call_function(name, body, None, None));
+            }
+        }
+    }
+
+    /// Parses and walks shell text in the current shell. Returns what it prints.
+    pub(crate) fn run_text(&mut self, text: &str, origin: Origin, stdin: Option<&str>) -> String {
+        self.nested(|this| match this.parse_text(text, origin) {
+            Ok(script) => this.walk(&script, stdin),
+            Err(Unparsed::Limit(why)) => {
+                this.refuse(&why);
+                String::new()
+            }
+            Err(Unparsed::Syntax(why)) => {
+                this.found.unparsed(
+                    format!("Could not be parsed: {why}"),
+                    origin.span(0, text.len()),
+                );
+                this.salvage(text, origin);
+                OPAQUE.to_string()
+            }
+        })
+    }
+
+    /// Walks a word as shell code, in the current shell.
+    pub(crate) fn eval(&mut self, code: &Arg, stdin: Option<&str>) -> String {
+        let holes = &self.found.holes;
+        let taint = holes.taint(&code.text);
+        if taint.downloaded || taint.encoded {
+            self.found.unread_code("code", taint, code.span);
+        }
+        // Unknown text that is parsed again can hold any syntax at all, and so can a file's name.
+        let injected = |c| arg::is_marker(c) && self.found.holes.shape(c) != Some(&Shape::Number);
+        if code.text.contains(injected) {
+            self.found.hidden_code(
+                "Runs shell code that is put together only when it runs",
+                code.span,
+            );
+            self.lose_track();
+        }
+        let source = self
+            .found
+            .command
+            .get(code.span.range())
+            .filter(|source| source.len() >= code.text.len());
+        let origin = source
+            .and_then(|source| source.find(&code.text))
+            .map_or(Origin::Within(code.span), |at| {
+                Origin::At(code.span.start + at)
+            });
+        self.run_text(&code.text, origin, stdin)
+    }
+
+    /// Walks a word as the code of a newly started `sh`.
+    pub(crate) fn run_code(&mut self, code: &Arg, stdin: Option<&str>) -> String {
+        self.in_child(|this| {
+            this.enter_new_shell(Dialect::Bash);
+            this.eval(code, stdin)
+        })
+    }
+
+    /// Forgets what a newly started shell does not inherit. Call it inside [`Self::in_child`].
+    pub(crate) fn enter_new_shell(&mut self, dialect: Dialect) {
+        self.dialect = dialect;
+        self.scope.interactive = false;
+        self.scope.aliases = Rc::default();
+        self.scope.positional = Some(Rc::default());
+        // It sees only exported variables, and which those are is not tracked.
+        for (name, value) in self.scope.variables.clone().iter() {
+            if let Value::Text(text) = value
+                && !self.scope.exported.contains(name)
+                && !self.found.view.variables.contains_key(name)
+            {
+                let either = self.found.holes.either(text, "");
+                self.store(name, Value::Text(either));
+            }
+        }
+    }
+
+    pub(super) fn parse_text(&mut self, text: &str, origin: Origin) -> Result<Script, Unparsed> {
+        if text.len() > limits::LENGTH || !self.spend(text.len()) {
+            return Err(Unparsed::Limit(format!(
+                "it is longer than {} KiB",
+                limits::LENGTH / 1024
+            )));
+        }
+        parse(text, origin)
+    }
+
+    /// A shell runs the lines before a syntax error, and may accept what this parser does not. So the
+    /// pieces that can be read are judged too, which can only raise the risk.
+    fn salvage(&mut self, text: &str, origin: Origin) {
+        let mut at = 0;
+        for piece in text.split(['\n', ';', '&', '|', '(', ')', '`']) {
+            let keywords = ["do ", "then ", "else ", "if ", "while ", "{ ", "! "];
+            let trimmed = piece.trim_start();
+            let trimmed = keywords
+                .iter()
+                .find_map(|keyword| trimmed.strip_prefix(keyword))
+                .unwrap_or(trimmed);
+            let start = at + piece.len() - trimmed.len();
+            at += piece.len() + 1;
+            let unquoted = || {
+                (
+                    trimmed.replace(['"', '\''], ""),
+                    Origin::Within(origin.span(start, start + trimmed.len())),
+                )
+            };
+            let parsed = self
+                .parse_text(trimmed, origin.after(start))
+                .or_else(|_| self.parse_text(&unquoted().0, unquoted().1));
+            if let Ok(script) = parsed {
+                self.walk(&script, None);
+            }
+        }
+    }
+
+    pub(super) fn walk(&mut self, script: &Script, stdin: Option<&str>) -> String {
+        let mut output = String::new();
+        for chain in script {
+            output += &if chain.background {
+                self.forked(|this| this.chain(chain, stdin))
+            } else {
+                self.chain(chain, stdin)
+            };
+        }
+        output
+    }
+
+    fn forked(&mut self, walk: impl FnOnce(&mut Self) -> String) -> String {
+        self.forks += 1;
+        let output = self.in_child(walk);
+        self.forks -= 1;
+        output
+    }
+
+    fn chain(&mut self, chain: &Chain, stdin: Option<&str>) -> String {
+        // `self.scope` is the state if the last pipeline succeeded, and `failed` if the chain has not.
+        let before = self.scope.clone();
+        let mut output = self.pipeline(&chain.first, stdin);
+        let may_fail = |this: &Self, before: &crate::analysis::Scope| {
+            let mut failed = this.scope.clone();
+            failed.cwd.clone_from(if this.cd_may_fail(&before.cwd) {
+                &before.cwd
+            } else {
+                &this.scope.cwd
+            });
+            failed
+        };
+        let mut failed = may_fail(self, &before);
+        if chain.first.negated {
+            self.merge_scope(&failed);
+        }
+        for (join, pipeline) in &chain.rest {
+            if *join == Join::Or {
+                std::mem::swap(&mut self.scope, &mut failed);
+            }
+            let before = self.scope.clone();
+            let printed = self.pipeline(pipeline, stdin);
+            output = self.maybe(&output, &printed, *join);
+            let now_failed = may_fail(self, &before);
+            match join {
+                Join::And => {
+                    let succeeded = std::mem::replace(&mut self.scope, now_failed);
+                    self.merge_scope(&failed);
+                    failed = std::mem::replace(&mut self.scope, succeeded);
+                }
+                Join::Or if ends_shell(pipeline) => self.scope = failed.clone(),
+                Join::Or => {
+                    self.merge_scope(&failed);
+                    failed = now_failed;
+                }
+            }
+        }
+        self.merge_scope(&failed);
+        output
+    }
+
+    /// Whether the folder has changed since `before` to one that is not there.
+    fn cd_may_fail(&self, before: &str) -> bool {
+        let cwd = &self.scope.cwd;
+        cwd != before
+            && self.found.taint_of_file(cwd).is_none()
+            && !cwd.contains(arg::is_marker)
+            && self.found.facts().is_missing(cwd.as_ref())
+    }
+
+    fn maybe(&mut self, earlier: &str, printed: &str, join: Join) -> String {
+        match join {
+            _ if printed.is_empty() => earlier.to_owned(),
+            Join::And if earlier.is_empty() => printed.to_owned(),
+            Join::And | Join::Or => self
+                .found
+                .holes
+                .derived(&format!("{earlier}{printed}"))
+                .to_string(),
+        }
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, stdin: Option<&str>) -> String {
+        let Some((last, earlier)) = pipeline.commands.split_last() else {
+            return String::new();
+        };
+        let mut flow = stdin.map(str::to_owned);
+        for command in earlier {
+            flow = Some(self.forked(|this| this.command(command, flow.as_deref())));
+        }
+        // Zsh runs the last part of a pipeline in the shell itself.
+        if earlier.is_empty() || self.dialect == Dialect::Zsh {
+            self.command(last, flow.as_deref())
+        } else {
+            self.forked(|this| this.command(last, flow.as_deref()))
+        }
+    }
+
+    pub(super) fn command(&mut self, command: &Command, stdin: Option<&str>) -> String {
+        if !self.spend(8 + stdin.map_or(0, |text| text.len() / 16)) {
+            return String::new();
+        }
+        let owner = self.found.owner.take();
+        let output = if let Body::Simple { assignments, words } = &command.body {
+            self.simple(command, assignments, words, stdin)
+        } else {
+            let streams = self.open_streams(&command.redirects, stdin);
+            let output = self.nested(|this| this.compound(command, streams.stdin.as_deref()));
+            self.close_streams(&streams, output)
+        };
+        self.found.owner = owner;
+        self.spend(output.len());
+        output
+    }
+
+    fn compound(&mut self, command: &Command, stdin: Option<&str>) -> String {
+        let output = match &command.body {
+            Body::Group(script) => return self.walk(script, stdin),
+            Body::Subshell(script) => return self.in_child(|this| this.walk(script, stdin)),
+            Body::Text(text, origin) => return self.run_text(text, *origin, stdin),
+            Body::Simple { assignments, words } => {
+                return self.simple(command, assignments, words, stdin);
+            }
+            Body::Branches { words, branches } => {
+                self.expand_all(words);
+                let mut output = String::new();
+                for (condition, body) in branches {
+                    output += &self.walk(condition, stdin);
+                    output += &self.perhaps(|this| this.walk(body, stdin));
+                }
+                output
+            }
+            Body::For { name, values, body } => {
+                self.for_loop(name, values.as_deref(), body, stdin, command.span)
+            }
+            Body::While { condition, body } => {
+                self.repeat(|this| this.walk(condition, stdin) + &this.walk(body, stdin))
+            }
+            Body::Arithmetic(sum) => {
+                self.arithmetic(sum);
+                String::new()
+            }
+            Body::Test { words, arithmetic } => {
+                self.expand_all(words);
+                arithmetic.iter().for_each(|sum| self.arithmetic(sum));
+                String::new()
+            }
+            Body::Function { name, body } => {
+                self.define_function(name, body, command.span);
+                String::new()
+            }
+        };
+        // How often each part prints is not known.
+        if output.is_empty() {
+            output
+        } else {
+            self.found.holes.derived(&output).to_string()
+        }
+    }
+
+    fn expand_all(&mut self, words: &[Word]) {
+        for word in words {
+            self.expand_text(word);
+        }
+    }
+
+    /// Walks code that may or may not run.
+    pub(super) fn perhaps(&mut self, walk: impl FnOnce(&mut Self) -> String) -> String {
+        let before = self.scope.clone();
+        let output = walk(self);
+        self.merge_scope(&before);
+        output
+    }
+
+    /// Walks code that runs any number of times, until the state it starts from settles.
+    fn repeat(&mut self, walk: impl Fn(&mut Self) -> String) -> String {
+        let mut output = String::new();
+        for round in 0.. {
+            let before = self.scope.clone();
+            output += &self.perhaps(&walk);
+            if round > 0 {
+                self.widen(&before);
+            }
+            if self.scope.same_as(&before) || !self.spend(64 << round.min(20)) {
+                break;
+            }
+        }
+        output
+    }
+
+    /// Gives up on whatever is still changing from one round of a loop to the next.
+    fn widen(&mut self, before: &crate::analysis::Scope) {
+        if self.scope.cwd != before.cwd {
+            self.scope.cwd = OPAQUE.to_string();
+        }
+        for (name, value) in self.scope.variables.clone().iter() {
+            if let Value::Text(text) = value
+                && before.variables.get(name) != Some(value)
+                && !self.found.holes.is_number(text)
+            {
+                let anything = self.found.holes.derived(text).to_string();
+                self.store(name, Value::Text(anything));
+            }
+        }
+    }
+
+    fn for_loop(
+        &mut self,
+        name: &str,
+        values: Option<&[Word]>,
+        body: &Script,
+        stdin: Option<&str>,
+        span: Span,
+    ) -> String {
+        let mut values: Vec<String> = match values {
+            Some(words) => words
+                .iter()
+                .flat_map(|word| self.expand(word))
+                .map(|value| value.text)
+                .collect(),
+            None => self
+                .scope
+                .positional
+                .as_deref()
+                .cloned()
+                .unwrap_or_else(|| vec![OPAQUE.to_string()]),
+        };
+        if values.len() > UNROLLED && values.iter().all(|value| self.found.holes.is_number(value)) {
+            values = vec![self.unknown(Shape::Number, Taint::default())];
+        }
+        // With no values now there may be some when it runs, and the user should see what the body does.
+        if values.is_empty() {
+            values.push(OPAQUE.to_string());
+        }
+        let mut output = String::new();
+        for value in values {
+            let round = |this: &mut Self| this.walk(body, stdin);
+            self.assign(name, Value::Text(value.clone()), span);
+            output += &if value.contains(arg::is_marker) {
+                self.repeat(round)
+            } else {
+                self.perhaps(round)
+            };
+        }
+        output
+    }
+
+    fn define_function(&mut self, name: &str, body: &Rc<Command>, span: Span) {
+        if self.scope.lasting {
+            self.found.state.functions.push(name.to_owned());
+            self.found.note(
+                Note::Ask,
+                format!("Defines the function {name} for later commands"),
+                span,
+            );
+        }
+        self.spend(self.scope.functions.len());
+        Rc::make_mut(&mut self.scope.functions)
+            .insert(name.to_owned(), vec![Some(Rc::clone(body))]);
+        if self.scope.functions.len() > limits::DEFINITIONS {
+            self.refuse(&format!(
+                "it defines more than {} functions",
+                limits::DEFINITIONS
+            ));
+        }
+    }
+}
+
+/// Whether the pipeline is just `exit`, so that nothing after it sees its state.
+fn ends_shell(pipeline: &Pipeline) -> bool {
+    matches!(&pipeline.commands[..], [Command { body: Body::Simple { words, .. }, .. }] if words.first().and_then(Word::bare) == Some("exit"))
+}

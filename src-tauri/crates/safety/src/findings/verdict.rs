@@ -1,0 +1,157 @@
+//! Closes the findings into an [`Assessment`]. The policy is applied last, and can only raise the risk.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::{Findings, Run};
+use crate::{AskMode, Assessment, Effect, Reason, Risk};
+
+/// What may run beside an inspector, outside the sandbox. None takes orders from the working folder.
+const COMPANIONS: &[&str] = &[
+    ":", "[", "awk", "cat", "column", "command", "cut", "echo", "egrep", "exit", "false", "fgrep",
+    "grep", "head", "jq", "nl", "paste", "pgrep", "printf", "ps", "sed", "sort", "tail", "test",
+    "timeout", "tr", "true", "type", "uniq", "wc", "which",
+];
+
+impl Findings<'_> {
+    pub(crate) fn finish(mut self) -> Assessment {
+        let mut risk = self
+            .reasons
+            .iter()
+            .map(|(reason, _)| reason.risk)
+            .max()
+            .unwrap_or(Risk::Safe);
+        let (allowed, allow_prefixes) = if risk <= Risk::Moderate && self.view.remote.is_none() {
+            self.coverage()
+        } else {
+            (false, Vec::new())
+        };
+
+        let mut seen = HashSet::new();
+        let mut reasons: Vec<Reason> = self.reasons.drain(..).map(|(reason, _)| reason).collect();
+        reasons.sort_by_key(|reason| Reverse(reason.risk));
+        reasons.retain(|reason| seen.insert(reason.text.clone()));
+        if risk == Risk::Dangerous && self.policy.block_dangerous {
+            risk = Risk::Blocked;
+            let text = "It is dangerous, and block_dangerous is set".to_owned();
+            reasons.insert(
+                0,
+                Reason {
+                    text,
+                    risk,
+                    span: reasons.first().and_then(|reason| reason.span),
+                },
+            );
+        }
+
+        let mut inspector = false;
+        if risk == Risk::Safe {
+            let text = if self
+                .effects
+                .iter()
+                .any(|effect| matches!(effect, Effect::Read(_)))
+            {
+                "Only reads files"
+            } else {
+                "Changes no file"
+            };
+            reasons.insert(
+                0,
+                Reason {
+                    text: format!("{text}, and uses no network"),
+                    risk,
+                    span: None,
+                },
+            );
+            if let Some(run) = self
+                .runs
+                .iter()
+                .find(|run| run.inspector && self.view.remote.is_none())
+            {
+                let fit = |run: &Run| {
+                    run.fit_to_run_unconfined
+                        && (run.inspector || COMPANIONS.contains(&run.invocation.program.as_str()))
+                };
+                inspector = self.runs.iter().all(fit);
+                if !inspector {
+                    let text = format!(
+                        "{} may see less than usual in the read-only sandbox. Run it alone for a full answer",
+                        run.invocation.program
+                    );
+                    reasons.push(Reason {
+                        text,
+                        risk,
+                        span: Some(run.invocation.span),
+                    });
+                }
+            }
+        }
+        if self
+            .effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::Network { host: Some(_) }))
+        {
+            let unnamed = Effect::Network { host: None };
+            self.effects.retain(|effect| *effect != unnamed);
+            reasons.retain(|reason| reason.text != unnamed.to_string());
+        }
+        for names in [
+            &mut self.state.variables,
+            &mut self.state.aliases,
+            &mut self.state.functions,
+        ] {
+            names.sort();
+            names.dedup();
+        }
+        Assessment {
+            risk,
+            parsed: self.parsed,
+            understood: self.understood,
+            reasons,
+            effects: self.effects,
+            programs: self.runs.into_iter().map(|run| run.invocation).collect(),
+            allowed,
+            allow_prefixes,
+            inspector,
+            state: self.state,
+            writes_known: self.writes_known,
+            suggestion: self.suggestion,
+        }
+    }
+
+    /// Whether the allow list covers the command, and the entries that it lacks to do so.
+    fn coverage(&self) -> (bool, Vec<String>) {
+        let asking = self
+            .reasons
+            .iter()
+            .filter(|(reason, _)| reason.risk > Risk::Safe);
+        let Some(owners) = asking
+            .map(|(_, owner)| *owner)
+            .collect::<Option<HashSet<usize>>>()
+        else {
+            return (false, Vec::new());
+        };
+        let needs_entry = |(index, run): &(usize, &Run)| {
+            owners.contains(index) || (self.policy.ask == AskMode::Always && !run.transparent)
+        };
+        let lacking = self
+            .runs
+            .iter()
+            .enumerate()
+            .filter(needs_entry)
+            .map(|(_, run)| run)
+            .filter(|run| !run.allowed);
+        let Some(mut prefixes) = lacking
+            .map(|run| run.prefix.clone())
+            .collect::<Option<Vec<String>>>()
+        else {
+            return (false, Vec::new());
+        };
+        let mut seen = HashSet::new();
+        prefixes.retain(|prefix| seen.insert(prefix.clone()));
+        (
+            prefixes.is_empty() && self.runs.iter().any(|run| run.allowed),
+            prefixes,
+        )
+    }
+}

@@ -1,0 +1,191 @@
+//! The sentences that describe file effects. Whatever a command puts in one is escaped and cut short.
+
+use std::fmt::Write;
+
+use super::judge::{Access, Subject};
+use super::{Findings, REMOTE_HOME};
+use crate::{FileKind, Measure, arg, paths, visible};
+
+const LONGEST_SENTENCE: usize = 400;
+
+/// One line of bounded length, with nothing in it that could deceive.
+pub(super) fn presentable(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_SENTENCE) {
+        Some((cut, _)) => presentable(&text[..cut]) + "…",
+        None => visible(&arg::shown(text)).replace('\n', "\\n"),
+    }
+}
+
+/// "1 file", "1,204 files".
+pub(crate) fn count(number: u64, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        grouped(number),
+        if number == 1 { "" } else { "s" }
+    )
+}
+
+/// "a, b, c and 4 more".
+pub(crate) fn first_few(names: &[String]) -> String {
+    let shown = names[..names.len().min(5)].join(", ");
+    if names.len() > 5 {
+        format!("{shown} and {} more", grouped(names.len() as u64 - 5))
+    } else {
+        shown
+    }
+}
+
+fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+fn size(bytes: u64) -> String {
+    let mut amount = bytes as f64;
+    let mut unit = "B";
+    for larger in ["kB", "MB", "GB", "TB"] {
+        if amount < 999.5 {
+            break;
+        }
+        (amount, unit) = (amount / 1000.0, larger);
+    }
+    if unit == "B" || amount >= 100.0 {
+        format!("{amount:.0} {unit}")
+    } else {
+        format!("{amount:.1} {unit}")
+    }
+}
+
+impl Findings<'_> {
+    /// A normalised path as the user would write it.
+    pub(crate) fn shown_path(&self, path: &str) -> String {
+        let inside = |folders: &[String]| {
+            folders
+                .iter()
+                .filter(|folder| folder.len() > 1)
+                .find_map(|folder| paths::below(path, folder))
+        };
+        let from_home = |rest: &str| {
+            if rest.is_empty() {
+                "~".to_owned()
+            } else {
+                format!("~/{rest}")
+            }
+        };
+        match &self.place.remote {
+            _ if !paths::is_absolute(path) => "a path that is known only when it runs".to_owned(),
+            Some(remote) => format!(
+                "{remote}:{}",
+                paths::below(path, REMOTE_HOME).map_or_else(|| path.to_owned(), from_home)
+            ),
+            None => match inside(&self.landmarks.projects) {
+                Some(rest) if !rest.is_empty() => rest.to_owned(),
+                Some(_) | None => {
+                    inside(&self.landmarks.homes).map_or_else(|| path.to_owned(), from_home)
+                }
+            },
+        }
+    }
+
+    pub(super) fn sentence(
+        &self,
+        subject: Subject<'_>,
+        real: Option<&str>,
+        kind: Option<FileKind>,
+        missing: bool,
+        measure: Option<&Measure>,
+    ) -> String {
+        let verb = match subject.access {
+            Access::List => "Lists",
+            Access::Read => "Reads",
+            Access::Pack => "Copies",
+            Access::Send => "Sends",
+            Access::Overwrite | Access::Receive | Access::Append | Access::Meta
+                if missing && !subject.recursive =>
+            {
+                "Creates"
+            }
+            Access::Overwrite | Access::Receive
+                if kind.is_some_and(|kind| kind != FileKind::Folder)
+                    && subject.selection.is_none() =>
+            {
+                "Overwrites"
+            }
+            Access::Overwrite | Access::Receive => "Writes",
+            Access::Append => "Appends to",
+            Access::Edit => "Changes",
+            Access::Create if kind.is_some() => "Makes sure of",
+            Access::Create => "Creates",
+            Access::Meta => "Changes the mode, owner or times of",
+            Access::Fill => "Writes files in",
+            Access::Format => "Overwrites",
+            Access::Delete => "Deletes",
+            Access::Move => "Moves",
+            Access::Shred => "Destroys",
+        };
+        let shown = self.shown_path(subject.path);
+        let is_glob = arg::has_glob(subject.path);
+        let several = subject.selection.is_some() || is_glob || kind == Some(FileKind::Folder);
+        let mut text = match measure {
+            Some(measure)
+                if several && (measure.files > 0 || measure.matches == 0 || measure.at_least) =>
+            {
+                let bound = if measure.at_least { "at least " } else { "" };
+                let place = if is_glob { "matching" } else { "under" };
+                format!(
+                    "{verb} {bound}{} ({}) {place} {shown}",
+                    count(measure.files, "file"),
+                    size(measure.bytes)
+                )
+            }
+            Some(measure) if subject.selection.is_some() || is_glob => {
+                format!("{verb} {} at {shown}", count(measure.matches, "folder"))
+            }
+            Some(measure) if kind == Some(FileKind::File) => {
+                format!("{verb} {shown} ({})", size(measure.bytes))
+            }
+            Some(_) if subject.recursive && kind == Some(FileKind::Folder) => {
+                format!("{verb} {shown}, which holds no files")
+            }
+            _ if subject.selection.is_some() => format!("{verb} what a search finds under {shown}"),
+            _ if missing && (subject.access.removes() || subject.access == Access::Edit) => {
+                format!("{verb} {shown}, which does not exist now")
+            }
+            _ if subject.recursive && !is_glob && !missing => {
+                format!("{verb} {shown} and all that is in it")
+            }
+            _ => format!("{verb} {shown}"),
+        };
+        if let Some(real) = real
+            .map(|real| self.shown_path(real))
+            .filter(|real| *real != shown)
+        {
+            let _ = write!(text, ", through a link to {real}");
+        }
+        if let Some(measure) = measure {
+            let _ = match measure.not_in_git {
+                Some(0) | None => Ok(()),
+                Some(_) if measure.files == 1 => write!(text, ", which is not in git"),
+                Some(untracked) => write!(text, ", {} of them not in git", grouped(untracked)),
+            };
+            if measure.symlinks > 0 && !subject.access.only_reads() {
+                let _ = write!(
+                    text,
+                    ", counting {}",
+                    count(measure.symlinks, "symbolic link")
+                );
+            }
+            if !measure.mount_points.is_empty() {
+                let _ = write!(
+                    text,
+                    ", crossing the mount point {}",
+                    first_few(&measure.mount_points)
+                );
+            }
+        }
+        text
+    }
+}

@@ -1,0 +1,14 @@
+//! The limits past which a command is refused. `docs/safety.md` lists them.
+
+/// Bytes of one command.
+pub(crate) const LENGTH: usize = 256 * 1024;
+/// Levels of groups, substitutions, functions and programs that run programs.
+pub(crate) const NESTING: usize = 64;
+/// Substitutions in one command.
+pub(crate) const SUBSTITUTIONS: usize = 4096;
+/// Words that brace expansion makes from one word.
+pub(crate) const BRACE_WORDS: usize = 10_000;
+/// Variables, aliases and functions that one command defines.
+pub(crate) const DEFINITIONS: usize = 512;
+/// Units of work: about one for each byte that is parsed or expanded, and a few for each command.
+pub(crate) const WORK: usize = 16 * LENGTH;
