@@ -25,6 +25,13 @@ suite() {
 
 suite "the pages" npm --prefix ui test
 suite "the Rust crates" cargo test --workspace --locked --no-fail-fast
+if [ "$(uname)" = Linux ]; then
+  # With every target, so that it shares the features, and so the build, of the tests above.
+  suite "the app's build" cargo build --workspace --all-targets --locked
+  suite "the app" node --test --test-concurrency=1 --test-reporter=spec tests/desktop/*.test.mjs
+else
+  say "SKIPPED: the app's desktop tests need Linux"
+fi
 
 if [ "${1:-}" = --all ]; then
   need worker

@@ -5,8 +5,8 @@ import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync, utimesSync }
 import { test } from "node:test";
 import { App, desktopFor, RUN_DIALOG } from "./kit/app.mjs";
 import { skip } from "./kit/desktop.mjs";
-import { scriptedProvider, standInSudo } from "./kit/services.mjs";
-import { freePort, until } from "./kit/wait.mjs";
+import { MCP_SERVER, scriptedProvider, standInSudo } from "./kit/services.mjs";
+import { freePort, lacking, until } from "./kit/wait.mjs";
 
 const UNDO_DIALOG = "Undo?";
 
@@ -244,4 +244,18 @@ test("getting out of a git mess", { skip }, async (t) => {
     readdirSync(desktop.path("site/.git")).filter((name) => !inGit.includes(name)),
     ["ORIG_HEAD"],
   );
+});
+
+test("calling a real plugin's tool through the dialog", { skip: skip || lacking(MCP_SERVER) }, async (t) => {
+  const config = `[mcp.reference]\ncommand = '${process.execPath}'\nargs = ['${MCP_SERVER}']\ntimeout = 120\n`;
+  const { desktop, provider, main } = await start(t, config);
+  await provider.script([{ tool: "reference__echo", arguments: { message: "through the gate" } }]);
+  await main.ask("have the plugin repeat after me");
+  await main.proposal('"message": "through the gate"', "moderate");
+  await desktop.press("Return");
+  await desktop.focused("Call this tool?");
+  assert.doesNotMatch(await provider.received(), /Echo: through/);
+  await desktop.agree("Call this tool?", { keys: "alt+c" });
+  await main.see(".markdown", "Done.");
+  assert.match(await provider.received(), /Echo: through the gate/);
 });

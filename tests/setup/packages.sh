@@ -34,7 +34,8 @@ package_manager() {
 }
 
 # The table: GROUP, a check, then the packages for apt, dnf, pacman and brew ("-" for none).
-# A check is a program's name, or pc:NAME for a library that pkg-config knows.
+# A check is a program's name, pc:NAME for a library that pkg-config knows, or py:NAME for a module
+# of the system's Python.
 package_table() {
   cat <<'TABLE'
 compiler  cc                           build-essential                  gcc                                 base-devel               -
@@ -78,6 +79,10 @@ desktop   wmctrl                       wmctrl                           wmctrl  
 desktop   xprop                        x11-utils                        xprop                               xorg-xprop               -
 desktop   trayer                       trayer                           trayer                              trayer                   -
 desktop   import                       imagemagick                      ImageMagick                         imagemagick              -
+desktop   xterm                        xterm                            xterm                               xterm                    -
+desktop   xclip                        xclip                            xclip                               xclip                    -
+desktop   weston                       weston                           weston                              weston                   -
+desktop   py:gi                        python3-gi                       python3-gobject                     python-gobject           -
 lint      shellcheck                   shellcheck                       ShellCheck                          shellcheck               shellcheck
 bench     hyperfine                    hyperfine                        hyperfine                           hyperfine                hyperfine
 bench     xterm                        xterm                            xterm                               xterm                    -
@@ -87,6 +92,7 @@ TABLE
 is_present() {
   case $1 in
     pc:*) has pkg-config && pkg-config --exists "${1#pc:}" ;;
+    py:*) /usr/bin/python3 -c "import ${1#py:}" 2>/dev/null ;;
     *) PATH=$PATH:/usr/sbin:/sbin has "$1" ;;
   esac
 }

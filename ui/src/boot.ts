@@ -9,10 +9,13 @@ import "./styles/run.css";
 import * as backend from "./backend";
 import { listenForKeys } from "./state/actions";
 import { insert } from "./state/draft";
-import { recordsVersion, refreshEnvironment } from "./state/environment";
+import { recordsVersion, refreshEnvironment, refreshProvider } from "./state/environment";
 import { attempt } from "./state/faults";
 import { attach, attachError, status } from "./state/session";
 import { quotePath } from "./text/format";
+
+/** Leaves the first moments of a window to the user's keys. */
+const PROVIDER_DELAY = 400;
 
 /** `onSignal` hears every signal, after what both windows do with it. */
 export function boot(onSignal: (signal: backend.Signal) => void) {
@@ -24,6 +27,7 @@ export function boot(onSignal: (signal: backend.Signal) => void) {
   });
   void attach({ type: "current" });
   void refreshEnvironment();
+  addEventListener("focus", () => setTimeout(() => void refreshProvider(), PROVIDER_DELAY));
   attempt(
     backend.subscribe((signal) => {
       follow(signal);

@@ -95,7 +95,7 @@ fn content(prompt: &Prompt) -> gtk::Box {
         "Alt+{shortcut} to {}. Enter and Escape cancel.",
         prompt.verb.to_lowercase()
     ));
-    keys.style_context().add_class("dim-label");
+    keys.style_context().add_class("belay-keys");
     content.add(&keys);
     content
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use belay::{Question, Risk, visible};
+use belay::{Question, Risk, Topic, visible};
 
 /// How long a new dialog ignores the user, whose keys and clicks were meant for something else.
 pub(super) const GUARD: Duration = Duration::from_millis(500);
@@ -49,11 +49,15 @@ impl Prompt {
 impl From<&Question> for Prompt {
     /// The library has already escaped a question's text.
     fn from(question: &Question) -> Self {
+        let risk = (question.topic == Topic::Run).then(|| format!("Risk: {}", question.risk));
         Self {
             title: question.title.clone(),
             verb: question.verb,
             subject: question.subject.clone(),
-            details: question.details.clone(),
+            details: risk
+                .into_iter()
+                .chain(question.details.iter().cloned())
+                .collect(),
             dangerous: question.risk >= Risk::Dangerous,
         }
     }

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { Desktop, KIT } from "./desktop.mjs";
 import { freePort, until } from "./wait.mjs";
 
@@ -33,7 +34,8 @@ export async function desktopFor(test, options) {
 export class App {
   #current;
 
-  static async launch(desktop, { env = {}, args = [], program = PROGRAM } = {}) {
+  /** `settle` leaves the app alone for that many milliseconds, so that a benchmark does not disturb its start. */
+  static async launch(desktop, { env = {}, args = [], program = PROGRAM, settle = 0 } = {}) {
     const app = new App();
     const port = await freePort();
     app.desktop = desktop;
@@ -51,6 +53,7 @@ export class App {
       app.driver.ended,
     ]);
     app.url += `/session/${session.sessionId}`;
+    await pause(settle);
     app.main = await app.#page("Belay");
     app.popup = await app.#page("Ask Belay");
     return app;

@@ -10,6 +10,8 @@ import { freePort, until } from "./wait.mjs";
 const CACHE = process.env.BELAY_TEST_CACHE ?? join(homedir(), ".cache/belay-test");
 export const OLLAMA = join(CACHE, "ollama/bin/ollama");
 
+export const MCP_SERVER = join(CACHE, "mcp/node_modules/.bin/mcp-server-everything");
+
 /** A provider that answers with these turns, in order, and then with "Done." */
 export async function scriptedProvider(desktop, turns = []) {
   const url = `http://127.0.0.1:${await desktop.serve(join(BIN, "scripted-provider"))}`;

@@ -29,7 +29,7 @@ export function PlaceButtons() {
       )}
       <ActionButton
         label="Change folder"
-        text={visible(shortPath(cwd, home))}
+        text={cwd === home ? "Home" : visible(shortPath(cwd, home))}
         icon="folder"
         keys="mod+g"
         run={() => (sheet.value = <FolderPicker />)}

@@ -65,7 +65,9 @@ export function Place({ cwd, hosts }: { cwd: string; hosts: string[] }) {
       )}
       <span class="meta path" title={cwd}>
         <Icon name="folder" />
-        <span class="label">{visible(shortPath(cwd, status.peek()?.home ?? ""))}</span>
+        <span class="label">
+          {cwd === status.peek()?.home ? "Home" : visible(shortPath(cwd, status.peek()?.home ?? ""))}
+        </span>
       </span>
     </>
   );

@@ -11,6 +11,7 @@ import { closeSheet, Sheet } from "../parts/Sheet";
 import { Await, Empty, Fault } from "../parts/States";
 import { sheet } from "../state/actions";
 import { draft, focusField } from "../state/draft";
+import { activeProvider } from "../state/environment";
 import { attempt, copy, say } from "../state/faults";
 import { isComposing } from "../state/keys";
 import { useLoad } from "../state/load";
@@ -23,6 +24,7 @@ import { Welcome } from "./Welcome";
 const ROWS = 20;
 
 export function ConversationView() {
+  const provider = activeProvider.value?.label ?? status.value?.provider;
   const id = status.value?.conversation ?? null;
   const title =
     (id !== null && titles.value.get(id)) || (isEmpty.value ? "New conversation" : "Conversation");
@@ -49,10 +51,10 @@ export function ConversationView() {
         <Composer>
           <div class="bar">
             <PlaceButtons />
-            {status.value?.provider && (
+            {provider && (
               <Button
                 label="Change provider"
-                text={status.value.provider}
+                text={provider}
                 icon="spark"
                 run={() => showSettings("Providers")}
               />

@@ -5,7 +5,7 @@ import * as backend from "../backend";
 import { submit } from "../conversation/Composer";
 import { Button, Keys } from "../parts/Button";
 import { Icon, type IconName } from "../parts/Icon";
-import { environment, settingsVersion } from "../state/environment";
+import { activeProvider, environment, settingsVersion } from "../state/environment";
 import { useLoad } from "../state/load";
 import { HotkeyFault } from "./settings/Hotkey";
 import { LocalModelButton } from "./settings/LocalModels";
@@ -14,7 +14,7 @@ import { showSettings } from "./view";
 const EXAMPLES: [IconName, string][] = [
   ["globe", "What is using port 8080?"],
   ["folder", "Show the 10 largest files here"],
-  ["pulse", "Which processes use the most memory?"],
+  ["pulse", "What is using the most memory?"],
   ["server", "How much disk space is free?"],
 ];
 
@@ -53,16 +53,15 @@ export function Welcome() {
 }
 
 function ModelOffer() {
-  const active = useLoad(backend.activeProvider, [settingsVersion.value]);
   const local = useLoad(backend.localModels, [settingsVersion.value]);
-  if (active.value?.name !== "builtin") return null;
+  if (activeProvider.value?.name !== "builtin") return null;
   const recommended = local.value?.find((model) => model.recommended);
   return (
     <div class="callout offer" data-tone="accent">
       <Icon name="spark" />
       <div class="words">
-        <p>Belay is using its built-in recipes</p>
-        <p class="hint">They cover everyday tasks. A model can take on the rest.</p>
+        <p>Using the built-in recipes</p>
+        <p class="hint">A model can take on harder tasks.</p>
       </div>
       {recommended && <LocalModelButton model={recommended} label="Get a local model" />}
       <Button label="Connect…" look="outlined" run={() => showSettings("Providers")} />

@@ -12,6 +12,7 @@ import { PALETTE } from "../parts/Palette";
 import { Fault, Toast } from "../parts/States";
 import { sheet } from "../state/actions";
 import { focusField } from "../state/draft";
+import { activeProvider } from "../state/environment";
 import { attempt } from "../state/faults";
 import { attachError, generation, isEmpty, startNew, status } from "../state/session";
 
@@ -20,6 +21,7 @@ const SHEET_HEIGHT = 360;
 
 export function Popup() {
   const frame = useRef<HTMLElement>(null);
+  const provider = activeProvider.value?.label ?? status.value?.provider;
   const hasSheet = Boolean(sheet.value);
 
   useLayoutEffect(() => {
@@ -53,10 +55,10 @@ export function Popup() {
         </div>
         <footer class="bar">
           <PlaceButtons />
-          {status.value?.provider && (
+          {provider && (
             <span class="meta">
               <Icon name="spark" />
-              <span class="label">{status.value.provider}</span>
+              <span class="label">{provider}</span>
             </span>
           )}
           <span class="gap" />

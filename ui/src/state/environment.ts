@@ -2,7 +2,10 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import * as backend from "../backend";
+import type { ActiveProvider } from "../generated/protocol";
 
+/** Where the next command will come from. */
+export const activeProvider = signal<ActiveProvider | null>(null);
 export const environment = signal<backend.Environment | null>(null);
 /** Each rises when lists that depend on it should be read again. */
 export const settingsVersion = signal(0);
@@ -25,4 +28,10 @@ export async function refreshEnvironment() {
   // With a config that cannot be read there is none, and the conversation shows why.
   environment.value = await backend.environment().catch(() => null);
   settingsVersion.value++;
+  void refreshProvider();
+}
+
+/** An Ollama can be started at any time, so this is also asked whenever a window is turned to. */
+export async function refreshProvider() {
+  activeProvider.value = await backend.activeProvider().catch(() => null);
 }

@@ -1,0 +1,17 @@
+// Runs the parts named on the command line, or all of them, each on a desktop of its own.
+
+import { Desktop } from "../../desktop/kit/desktop.mjs";
+import { flood, scale } from "./load.mjs";
+import { hotkey, idle, paint } from "./windows.mjs";
+
+const PARTS = { paint, hotkey, idle, flood, scale };
+const wanted = process.argv.slice(2);
+
+for (const name of wanted.length > 0 ? wanted : Object.keys(PARTS)) {
+  const desktop = await Desktop.start();
+  try {
+    await PARTS[name](desktop);
+  } finally {
+    await desktop.close();
+  }
+}
