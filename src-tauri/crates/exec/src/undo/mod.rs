@@ -38,5 +38,5 @@ pub(crate) use {
     compare::same_bytes,
     diff::{Side, diff},
     journal::{Journal, Unsaved},
-    platform::{can_write, xattrs},
+    platform::{can_write, free_bytes, xattrs},
 };

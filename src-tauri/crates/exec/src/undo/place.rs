@@ -14,7 +14,7 @@ use super::error::UndoError;
 use super::format::Record;
 use super::journal::{Journal, Unsaved};
 use super::ledger::Ledger;
-use super::node::{Kind, Node, State};
+use super::node::{Kind, Node, State, Time};
 use super::plan::Work;
 use super::platform;
 use super::restore::UndoLog;
@@ -26,6 +26,8 @@ pub(super) struct Placer<'a> {
     run: i64,
     /// Where each original file is, outside the store.
     alive: HashMap<usize, PathBuf>,
+    /// The time that each original file had when the run ended.
+    times_left: HashMap<usize, Time>,
     /// The files that must move back, each with the entry that it occupies, unless it is parked.
     movers: HashMap<usize, Option<usize>>,
     /// Folders that were given rights for the length of the undo, with the mode that they had.
@@ -42,7 +44,9 @@ impl From<Unsaved> for io::Error {
 
 impl<'a> Placer<'a> {
     pub(super) fn new(work: &'a Work<'a>, journal: &'a mut Journal, run: i64) -> Self {
+        let left = work.ledger.entries.iter().filter_map(|entry| entry.after.node());
         Self {
+ times_left: left.filter_map(|node| Some((work.ledger.original(node)?, node.modified))).collect(),
             work,
             ledger: work.ledger,
             journal,
@@ -216,8 +220,6 @@ impl<'a> Placer<'a> {
         let place = self.alive.get(&file).cloned();
         let in_place =
             place.as_ref() == Some(path) || now.node().is_some_and(|now| now.id.matches(before.id));
-        let place_index = place.as_deref().and_then(|place| self.ledger.find(place));
-        let edited_since = place_index.is_some_and(|at| self.work.conflicts.contains_key(&at));
         if !in_place {
             if now.is_dir() {
                 self.clear(path, now)?;
@@ -237,10 +239,11 @@ impl<'a> Placer<'a> {
             self.rewrite(path, index, &copy)?;
         }
         // Without a copy, a later edit comes along with the file, and must not get the old time.
-        self.reset_metadata(
-            index,
-            kept.copied || (kept.xattrs.is_some() && !edited_since),
-        )
+        let is_unedited = || {
+            let left = self.times_left.get(&file);
+            left.is_none_or(|left| platform::node(path).is_ok_and(|now| now.modified == *left))
+        };
+        self.reset_metadata(index, kept.copied || (kept.xattrs.is_some() && is_unedited()))
     }
 
     fn take_from_store(&mut self, path: &Path, index: usize) -> io::Result<()> {

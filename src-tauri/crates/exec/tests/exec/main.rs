@@ -12,3 +12,9 @@ mod sshd;
 mod stopping;
 mod terminal;
 mod writing;
+#[cfg(target_os = "linux")]
+mod confine;
+#[cfg(target_os = "linux")]
+mod preview;
+#[cfg(target_os = "linux")]
+mod undo;

@@ -1,9 +1,11 @@
 //! Takes root's powers from the calling thread, so that a sandbox holds for root too.
 //!
-//! Nothing here allocates, so it may run between fork and exec.
+//! Dropping them allocates nothing, so it may run between fork and exec.
 #![allow(unsafe_code)]
 
 use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use super::syscalls::checked;
 
@@ -54,6 +56,21 @@ pub(super) fn forbid_gaining() -> io::Result<()> {
         unsafe { libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1usize, 0usize, 0usize, 0usize) }.into(),
     )
     .map(drop)
+}
+
+/// Whether the program is setuid or setgid, and so will start without what it is there for.
+pub(crate) fn needs_other_rights(program: &Path) -> bool {
+    let gains = |file: std::fs::Metadata| {
+        // ssh-agent is setgid only to keep debuggers out, and works without.
+        let sets_group = file.mode() & libc::S_ISGID != 0 && file.gid() != group() && !program.ends_with("ssh-agent");
+        file.is_file() && (sets_group || (file.mode() & libc::S_ISUID != 0 && file.uid() != user()))
+    };
+    user() != 0 && program.metadata().is_ok_and(gains)
+}
+
+pub(crate) fn group() -> u32 {
+    // SAFETY: it has no preconditions.
+    unsafe { libc::getegid() }
 }
 
 pub(crate) fn user() -> u32 {

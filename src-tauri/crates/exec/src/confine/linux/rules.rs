@@ -48,9 +48,7 @@ pub(super) fn supervised() -> Filter {
 pub(crate) fn previewed(landlock_guards_signals: bool) -> Filter {
     let mut filter = Filter::new(Fail(ENOSYS));
     watch_files(&mut filter);
-    // With every process in one group, one signal ends them all.
-    filter.all(&[libc::SYS_setsid], Fail(EPERM));
-    filter.all(&[libc::SYS_setpgid], Notify);
+    filter.all(&[libc::SYS_setsid, libc::SYS_setpgid], Notify);
     if !landlock_guards_signals {
         filter.all(SIGNALS, Fail(EPERM));
     }

@@ -1,7 +1,7 @@
 //! Answers a command's watched calls: none goes ahead until the journal can take it back, the user
 //! has said that it may go unsaved, or the journal says that it was not seen.
 
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -172,22 +172,9 @@ impl Watch {
         Answer::Fail(errno)
     }
 
-    /// Under a filter, a setuid or setgid program starts without the rights that it is there for.
     fn notice_privilege(&mut self, program: &Path) {
-        let user = rights::user();
-        let needs_rights = |file: std::fs::Metadata| {
-            // ssh-agent is setgid only to keep debuggers out, and works without.
-            let sets_group = file.mode() & libc::S_ISGID != 0 && !program.ends_with("ssh-agent");
-            file.is_file()
-                && (sets_group || (file.mode() & libc::S_ISUID != 0 && file.uid() != user))
-        };
-        if user != 0
-            && self.report.needed_privilege.is_none()
-            && program.metadata().is_ok_and(needs_rights)
-        {
-            self.report.needed_privilege = program
-                .file_name()
-                .map(|name| name.to_string_lossy().into_owned());
+        if self.report.needed_privilege.is_none() && rights::needs_other_rights(program) {
+            self.report.needed_privilege = program.file_name().map(|name| name.to_string_lossy().into_owned());
         }
     }
 }
@@ -287,7 +274,7 @@ pub(crate) fn is_pseudo(path: &Path) -> bool {
 }
 
 /// Whether writing to this pseudo-file has an effect that lasts.
-fn holds_state(path: &Path) -> bool {
+pub(crate) fn holds_state(path: &Path) -> bool {
     is_under(path, "/sys")
         || is_under(path, "/proc/sys")
         || path

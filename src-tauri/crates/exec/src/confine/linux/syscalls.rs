@@ -120,7 +120,6 @@ pub(super) const OUTREACH: &[c_long] = &[
     SYS_shmat,
     SYS_bpf,
     SYS_setns,
-    SYS_mount_setattr,
 ];
 
 pub(super) const SIGNALS: &[c_long] = &[

@@ -62,7 +62,7 @@ impl Tracee {
         Self { thread, own_mounts }
     }
 
-    pub(super) fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         let name = fs::read_to_string(self.in_proc("comm")).unwrap_or_default();
         name.trim().to_owned()
     }

@@ -253,7 +253,7 @@ pub(crate) fn can_write(path: &Path) -> bool {
     c_path(path).is_ok_and(|path| unsafe { libc::access(path.as_ptr(), libc::W_OK) } == 0)
 }
 
-pub(in crate::undo) fn free_bytes(path: &Path) -> io::Result<u64> {
+pub(crate) fn free_bytes(path: &Path) -> io::Result<u64> {
     let path = c_path(path)?;
     let mut space = std::mem::MaybeUninit::<libc::statvfs>::uninit();
     // SAFETY: the string ends in NUL, and a call that succeeds fills `space`.

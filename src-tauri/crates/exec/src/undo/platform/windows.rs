@@ -196,7 +196,7 @@ pub(crate) fn can_write(folder: &Path) -> bool {
     tempfile::tempfile_in(folder).is_ok()
 }
 
-pub(in crate::undo) fn free_bytes(path: &Path) -> io::Result<u64> {
+pub(crate) fn free_bytes(path: &Path) -> io::Result<u64> {
     let mut free = 0;
     let none = std::ptr::null_mut();
     // SAFETY: the string ends in NUL, `free` outlives the call, and the other two may be null.

@@ -1,0 +1,4 @@
+//! What the kernel enforces, whatever the verdict was.
+
+mod read_only;
+mod root;

@@ -1,0 +1,157 @@
+//! What cannot be saved or seen is held or labelled, never passed off as undoable.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use belay_exec::{Coverage, HeldAnswer, Notice, Offer, OnConflict, Outcome, RunState, UndoLimits, UndoStore};
+
+use super::tree::Tree;
+use super::{by_hand, read, restore, undo, use_store, user};
+use crate::bench::Bench;
+
+const SMALL_DISK: &str = "BELAY_TEST_SMALL_DISK";
+
+fn with_small_store() -> Bench {
+    let mut bench = Bench::bash();
+    let store = UndoStore::open(bench.store.dir(), UndoLimits { max_bytes: 1000, ..UndoLimits::default() });
+    use_store(&mut bench, store);
+    by_hand(&bench.work, "echo old > small; seq 1000 > big");
+    bench
+}
+
+/// Runs code that no assessment can see into, and answers its held change.
+fn held(bench: &Bench, code: &str, answer: HeldAnswer, meanwhile: impl FnOnce()) -> Outcome {
+    bench.write("change.py", code);
+    assert_eq!(bench.plan("python3 change.py").protection().undo.coverage, Coverage::Complete);
+    let live = bench.start("python3 change.py");
+    live.expect_notice(|notice| matches!(notice, Notice::Held(held) if held.path.ends_with("big")));
+    meanwhile();
+    live.control.decide(answer);
+    live.finish()
+}
+
+const OVERWRITE_BOTH: &str = "for name in 'small', 'big', 'big':\n  with open(name, 'w') as file: file.write('new')";
+
+#[test]
+fn a_change_whose_copy_does_not_fit_waits_and_fails_if_refused() {
+    let bench = with_small_store();
+    let big = read(&bench, "big");
+    let outcome = held(&bench, OVERWRITE_BOTH, HeldAnswer::Refuse, || assert_eq!(read(&bench, "big"), big));
+    assert!(!outcome.succeeded());
+    assert_eq!(read(&bench, "big"), big);
+    assert_eq!(bench.store.run(1).unwrap().state, RunState::Complete);
+    undo(&bench.store, 1);
+    assert_eq!(read(&bench, "small"), "old\n");
+}
+
+#[test]
+fn a_held_change_that_is_let_through_makes_the_run_partial() {
+    let bench = with_small_store();
+    let outcome = held(&bench, OVERWRITE_BOTH, HeldAnswer::Proceed, || {});
+    assert!(outcome.succeeded());
+    assert!(outcome.changes.gaps[0].ends_with("big was not saved: the undo store is limited to 1000 bytes"));
+    assert_eq!(bench.store.run(1).unwrap().state, RunState::Partial);
+    assert_eq!(restore(&bench.store, 1, &[], OnConflict::Skip).restored, 1);
+    assert_eq!([read(&bench, "small"), read(&bench, "big")], ["old\n", "new"]);
+}
+
+#[test]
+fn a_predicted_copy_that_does_not_fit_keeps_the_change_from_starting() {
+    let bench = with_small_store();
+    let error = bench.store.begin(1, std::slice::from_ref(&bench.work)).unwrap_err();
+    assert_eq!(error.code(), "undo_copy_failed");
+    assert_eq!(fs::read_dir(bench.store.dir()).map_or(0, Iterator::count), 0);
+}
+
+#[test]
+fn a_script_that_needs_another_users_rights_gets_an_offer_to_run_without_undo() {
+    let Some(su) = belay_testkit::require_program("su") else { return };
+    let bench = Bench::bash();
+    bench.write("install.py", &format!("import os\nopen('made', 'w')\nos.system('{} --version')", su.display()));
+    let outcome = bench.run("python3 install.py");
+    // Root has those rights already.
+    assert_eq!(outcome.offer, (!user::is_root()).then_some(Offer::WithoutUndo));
+    assert_eq!(outcome.changes.created, 1);
+}
+
+#[test]
+fn a_program_that_hides_its_calls_makes_the_run_partial() {
+    let bench = Bench::bash();
+    bench.write("a", "old");
+    bench.prints("python3 -c 'import ctypes, os; ctypes.CDLL(None).prctl(4, 0, 0, 0, 0); os.remove(\"a\")'");
+    // Nothing is hidden from root.
+    let state = if user::is_root() { RunState::Complete } else { RunState::Partial };
+    assert_eq!(bench.store.run(1).unwrap().state, state);
+}
+
+#[test]
+fn a_program_that_changes_its_view_of_the_files_makes_the_run_partial() {
+    let bench = Bench::bash();
+    let outcome = bench.run("python3 -c 'import os; os.chroot(\".\")'");
+    assert!(outcome.changes.gaps[0].contains("changed its view"), "{outcome:?}");
+}
+
+#[test]
+fn io_uring_is_unavailable_since_its_writes_could_not_be_seen() {
+    let probe = "import ctypes; c = ctypes.CDLL(None, use_errno=True); c.syscall(425, 1, 0); print(ctypes.get_errno())";
+    assert_eq!(Bench::bash().prints(&format!("python3 -c '{probe}'")), "38");
+}
+
+#[test]
+fn a_full_disk_loses_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let on_small_disk = |program: &Path| {
+        let mut command = Command::new("unshare");
+        let script = format!("mount -t tmpfs -o size=4m small \"${SMALL_DISK}\" && exec \"$@\"");
+        command.args(["-Urm", "sh", "-c", &script, "sh"]).arg(program).env(SMALL_DISK, folder.path());
+        command
+    };
+    let works = on_small_disk(Path::new("true")).output().is_ok_and(|output| output.status.success());
+    if belay_testkit::require("a user namespace", works.then_some(())).is_none() {
+        return;
+    }
+    let mut inner = on_small_disk(&std::env::current_exe().unwrap());
+    let output = inner.args(user::only("undo::limits::on_a_small_disk")).output().unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && printed.contains("1 passed"), "{printed}");
+}
+
+#[test]
+#[ignore = "another test starts it"]
+fn on_a_small_disk() {
+    let Some(disk) = std::env::var_os(SMALL_DISK).map(std::path::PathBuf::from) else { return };
+    let mut bench = Bench::bash();
+    use_store(&mut bench, UndoStore::open(disk.join("undo"), UndoLimits::default()));
+    let fill = || assert!(fs::write(disk.join("filler"), vec![1; 8 << 20]).is_err());
+    let make_room = || fs::remove_file(disk.join("filler")).unwrap();
+    by_hand(&bench.work, "echo old > small; head -c 6M /dev/urandom > big");
+    let big = fs::read(bench.work.join("big")).unwrap();
+
+    // The copy does not fit, and then the journal's own end does not.
+    held(&bench, OVERWRITE_BOTH, HeldAnswer::Refuse, || {});
+    assert!(fs::read(bench.work.join("big")).unwrap() == big);
+    undo(&bench.store, 1);
+    let code = "import os\nfor n in range(200): open(f'new-{n}', 'w')\nos.remove('big')";
+    let outcome = held(&bench, code, HeldAnswer::Refuse, fill);
+    assert!(!outcome.changes.gaps.is_empty());
+    assert_eq!(bench.store.run(2).unwrap().state, RunState::Interrupted);
+
+    // With no room for its own journal, an undo changes nothing, and a new run promises nothing.
+    let stopped = Tree::of(&bench.work);
+    let restored = bench.store.restore(&bench.store.plan(2, &[]).unwrap(), OnConflict::Overwrite, 50);
+    assert!(restored.is_err() || restored.is_ok_and(|restored| restored.restored == 0));
+    Tree::of(&bench.work).assert_is(&stopped, "after an undo on a full disk");
+    let forecast = bench.plan("rm small").protection().undo.to_string();
+    assert_eq!(forecast, "Cannot be undone: the disk that holds the undo store is full.");
+
+    make_room();
+    restore(&bench.store, 2, &[], OnConflict::Overwrite);
+    assert_eq!(fs::read_dir(&bench.work).unwrap().count(), 3);
+    assert!(fs::read(bench.work.join("big")).unwrap() == big);
+
+    // Dropping a copy is how room is made, so it must need none.
+    bench.prints("rm small");
+    fill();
+    assert_eq!(bench.store.drop_copy(3).unwrap(), 4);
+}

@@ -1,0 +1,69 @@
+//! Root passes every permission check, so when root runs these tests they are run again as `nobody`.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+const NOBODY: u32 = 65534;
+
+pub(crate) fn is_root() -> bool {
+    fs::metadata("/proc/self").unwrap().uid() == 0
+}
+
+/// The arguments with which this program runs one of its ignored tests.
+pub(crate) fn only(test: &str) -> [&str; 4] {
+    ["--exact", test, "--ignored", "--nocapture"]
+}
+
+fn again_as_nobody(filters: &[&str]) {
+    if !is_root() {
+        return;
+    }
+    let folder = tempfile::tempdir_in("/tmp").unwrap();
+    fs::set_permissions(folder.path(), Permissions::from_mode(0o777)).unwrap();
+    let program = std::env::current_exe().unwrap();
+    // A file that this process had open for writing could still be busy when it is started.
+    let copied = Command::new("install").arg(&program).arg(crate::bench::helper()).arg(folder.path()).status();
+    assert!(copied.unwrap().success());
+    let output = Command::new(folder.path().join(Path::new(program.file_name().unwrap())))
+        .args(filters)
+        .args(["--test-threads", "2"])
+        .current_dir(folder.path())
+        .env("HOME", folder.path())
+        .env("TMPDIR", folder.path())
+        .env("PATH", "/usr/local/bin:/usr/bin:/bin")
+        .uid(NOBODY)
+        .gid(NOBODY)
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !printed.contains(" 0 passed"), "{printed}");
+    eprint!("{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn real_commands_are_undone_for_an_ordinary_user() {
+    again_as_nobody(&["undo::commands::"]);
+}
+
+#[test]
+fn random_operations_are_undone_for_an_ordinary_user() {
+    again_as_nobody(&["undo::property::"]);
+}
+
+#[test]
+fn kills_lose_nothing_of_an_ordinary_user() {
+    again_as_nobody(&["undo::kills::"]);
+}
+
+#[test]
+fn the_store_works_for_an_ordinary_user() {
+    again_as_nobody(&["undo::conflicts::", "undo::everyday::", "undo::limits::", "undo::store::"]);
+}
+
+#[test]
+fn confinement_and_preview_work_for_an_ordinary_user() {
+    again_as_nobody(&["confine::", "preview::"]);
+}
