@@ -187,7 +187,16 @@ impl Session {
         if plan.risk() == Risk::Blocked {
             return Err(approval::blocked(&plan).into());
         }
-        Err(Error::new("unavailable", "Preview is unavailable."))
+        let preview = belay_exec::preview(&plan);
+        Ok(Preview {
+            tried: preview.available,
+            caveats: preview.incomplete,
+            changes: preview.changes.entries.iter().map(card::file_change).collect(),
+            predicted: preview.predicted,
+            exit_code: preview.exit_code,
+            // Nobody approved the trial, so what it read does not reach a page unmasked.
+            output: self.0.core.redactor().redact(&preview.output).into_string(),
+        })
     }
 
     /// What was last sent to the model, as text. Empty when nothing has been.

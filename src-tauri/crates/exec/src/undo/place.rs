@@ -226,9 +226,10 @@ impl<'a> Placer<'a> {
             }
             match place {
                 Some(place) if self.movers.contains_key(&file) => self.rename(&place, path)?,
-                Some(place) => self.replace(path, index, |spare| {
-                    fs::hard_link(&place, spare).or_else(|_| platform::clone_file(&place, spare))
-                })?,
+                Some(place) => {
+ self.journal.before_link(&place, path)?;
+ self.replace(path, index, |spare| fs::hard_link(&place, spare).or_else(|_| platform::clone_file(&place, spare)))?;
+}
                 None if kept.linked => self.take_from_store(path, index)?,
                 None => self.replace(path, index, |spare| platform::clone_file(&copy, spare))?,
             }

@@ -15,7 +15,7 @@ fn project() -> Option<Bench> {
     let works = WORKS.get_or_init(|| Capabilities::probe().checks().iter().all(|check| check.in_force));
     belay_testkit::require("an overlay in a namespace", works.then_some(()))?;
     let bench = Bench::bash();
-    by_hand(&bench.work, "mkdir -p dir/sub ../other; for name in a b c dir/one dir/sub/two ../other/far; do echo old > $name; done");
+    by_hand(&bench.work, "mkdir -p dir/sub ../other; for name in a b c dir/one dir/sub/two ../other/far; do echo old $name > $name; done");
     Some(bench)
 }
 
@@ -47,7 +47,6 @@ fn a_preview_lists_the_same_changes_and_diffs_as_the_real_run() {
         assert_eq!((&preview.incomplete, preview.exit_code), (&vec![], Some(0)), "{command}: {preview:?}");
         let real = bench.run(command).changes;
         assert_eq!(listed(&bench, &preview.changes), listed(&bench, &real), "{command}");
-        // A move keeps no copy, so a real run has a diff for it only if the file was edited too.
         assert_eq!(preview.changes.entries, real.entries, "{command}");
     }
 }

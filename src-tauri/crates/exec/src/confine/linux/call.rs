@@ -1,4 +1,6 @@
 //! What a watched system call is about to do.
+// The names of the calls are libc's.
+#![allow(non_upper_case_globals)]
 
 use std::ffi::OsStr;
 use std::io;
@@ -92,8 +94,6 @@ struct Arguments<'a> {
     tracee: &'a Tracee,
 }
 
-// The names of the calls are libc's.
-#[allow(non_upper_case_globals)]
 impl Arguments<'_> {
     fn decode(&self, number: c_long) -> io::Result<Option<Call>> {
         let follows_unless = |flags: usize| self.int(flags) & AT_SYMLINK_NOFOLLOW == 0;

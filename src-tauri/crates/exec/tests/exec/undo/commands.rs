@@ -55,9 +55,9 @@ fn real_commands_are_undone_exactly_from_a_store_on_another_file_system() {
     };
     let mut bench = project();
     use_store(&mut bench, UndoStore::open(elsewhere.path(), UndoLimits::default()));
-    // These remove one name of a file whose other name they never touch, which leaves a gap.
-    let splits_links = ["find docs -type f", "tar -xmf"];
-    let commands = COMMANDS.lines().filter(|line| !splits_links.iter().any(|part| line.contains(part)));
+    // A copy cannot be linked again to a name that the run never touched, so keep both in one folder.
+    by_hand(&bench.work, "mv docs/twin-b twin-b; git add -A twin-b docs; git commit -qm twins");
+    let commands = COMMANDS.lines().filter(|line| !line.contains("twin-b"));
     check(&bench, commands, Confinement::Journalled);
 }
 

@@ -98,7 +98,7 @@ fn a_store_in_format_1_still_opens_and_restores() {
     let files: [(&str, &[u8]); 3] = [
         ("journal", &journal),
         ("files/1.link", include_bytes!("format-1/files/1.link")),
-        ("files/5.copy", include_bytes!("format-1/files/5.copy")),
+        ("files/4.copy", include_bytes!("format-1/files/4.copy")),
     ];
     fs::create_dir_all(store.path().join("7/files")).unwrap();
     for (name, bytes) in files {
@@ -114,16 +114,4 @@ fn a_store_in_format_1_still_opens_and_restores() {
     assert_eq!(fs::read_to_string(work.join("gone/link")).unwrap(), "deleted\n");
     assert_eq!(work.join("gone/file").metadata().unwrap().mode() & 0o777, 0o640);
     assert!(!work.join("made").exists());
-}
-#[test]
-#[ignore]
-fn make_fixture() {
-    let bench = Bench::bash();
-    let w = std::path::Path::new("/tmp/belay-format-1-XXXXXX");
-    fs::create_dir(w).unwrap();
-    by_hand(w, "mkdir gone; echo deleted > gone/file; chmod 640 gone/file; ln -s file gone/link; echo old > edited");
-    bench.shell.set_cwd(w).unwrap();
-    bench.prints("rm gone/file; rm -r gone; echo new > edited; echo new > made");
-    by_hand(&bench.store.dir().join("1"), "rm -rf /var/tmp/undo-fixture; cp -r . /var/tmp/undo-fixture");
-    fs::remove_dir_all(w).unwrap();
 }
