@@ -39,13 +39,22 @@ impl Coverage {
 
     pub(super) fn add_folder(&mut self, folder: &Path) -> bool {
         // The top of an overlay belongs to whoever mounts it, which must not open a closed folder.
-        let suits = !self.folders.iter().any(|covered| folder.starts_with(covered))
+        let suits = !self
+            .folders
+            .iter()
+            .any(|covered| folder.starts_with(covered))
             && self.folders.len() < MOST_LAYERS
-            && self.root.as_ref().is_none_or(|root| folder.starts_with(root))
+            && self
+                .root
+                .as_ref()
+                .is_none_or(|root| folder.starts_with(root))
             && !is_pseudo(folder)
             && folder.symlink_metadata().is_ok_and(|found| found.is_dir())
             && can_write(folder)
-            && !self.mounts.iter().any(|mount| mount != folder && mount.starts_with(folder));
+            && !self
+                .mounts
+                .iter()
+                .any(|mount| mount != folder && mount.starts_with(folder));
         if suits {
             self.folders.retain(|covered| !covered.starts_with(folder));
             self.folders.push(folder.to_owned());
@@ -58,7 +67,9 @@ impl Coverage {
         let shown = path.display();
         match &self.root {
             Some(root) if !path.starts_with(root) => {
-                format!("It tried to change {shown}, outside the root folder, which a real run is refused too.")
+                format!(
+                    "It tried to change {shown}, outside the root folder, which a real run is refused too."
+                )
             }
             _ => format!("It tried to change {shown}, where no overlay can be laid."),
         }
@@ -86,24 +97,50 @@ impl Stage {
         // An overlay cannot keep its changes inside itself, and mount options have no quoting.
         let suits = |place: &PathBuf| {
             !folders.iter().any(|folder| place.starts_with(folder))
-                && !place.as_os_str().as_bytes().iter().any(|byte| b",:\\".contains(byte))
+                && !place
+                    .as_os_str()
+                    .as_bytes()
+                    .iter()
+                    .any(|byte| b",:\\".contains(byte))
         };
-        let places = [std::env::temp_dir(), "/var/tmp".into(), "/tmp".into(), "/dev/shm".into()];
+        let places = [
+            std::env::temp_dir(),
+            "/var/tmp".into(),
+            "/tmp".into(),
+            "/dev/shm".into(),
+        ];
         let mut builder = tempfile::Builder::new();
-        builder.prefix("belay-preview-").permissions(fs::Permissions::from_mode(0o700));
-        let made = places.iter().map(|place| real_path(place, true)).filter(suits).find_map(|place| builder.tempdir_in(place).ok());
-        let dir = made.ok_or_else(|| io::Error::other("there is no temporary folder for it"))?.keep();
-        let mut stage = Self { scratch: dir.join("scratch"), dir, layers: Vec::new() };
+        builder
+            .prefix("belay-preview-")
+            .permissions(fs::Permissions::from_mode(0o700));
+        let made = places
+            .iter()
+            .map(|place| real_path(place, true))
+            .filter(suits)
+            .find_map(|place| builder.tempdir_in(place).ok());
+        let dir = made
+            .ok_or_else(|| io::Error::other("there is no temporary folder for it"))?
+            .keep();
+        let mut stage = Self {
+            scratch: dir.join("scratch"),
+            dir,
+            layers: Vec::new(),
+        };
         fs::create_dir(&stage.scratch)?;
         for (number, lower) in folders.iter().enumerate() {
-            let [upper, work] = ["upper", "work"].map(|name| stage.dir.join(format!("{name}{number}")));
+            let [upper, work] =
+                ["upper", "work"].map(|name| stage.dir.join(format!("{name}{number}")));
             fs::create_dir(&upper)?;
             fs::create_dir(&work)?;
             let real = lower.metadata()?;
             // Only root can; for anyone else the folder is writable, and so as good as their own.
             let _ = std::os::unix::fs::chown(&upper, Some(real.uid()), Some(real.gid()));
             fs::set_permissions(&upper, real.permissions())?;
-            stage.layers.push(Layer { lower: lower.clone(), upper, work });
+            stage.layers.push(Layer {
+                lower: lower.clone(),
+                upper,
+                work,
+            });
         }
         Ok(stage)
     }
@@ -129,7 +166,10 @@ fn mount_points(table: &[u8]) -> Vec<PathBuf> {
         OsString::from_vec(path).into()
     };
     let lines = table.split(|byte| *byte == b'\n');
-    lines.filter_map(|line| line.split(|byte| *byte == b' ').nth(4)).map(unescape).collect()
+    lines
+        .filter_map(|line| line.split(|byte| *byte == b' ').nth(4))
+        .map(unescape)
+        .collect()
 }
 
 #[cfg(test)]
@@ -138,7 +178,11 @@ mod tests {
 
     #[test]
     fn mount_points_are_unescaped() {
-        let table = b"1 0 8:1 / / rw - ext4 a rw\n2 1 8:2 / /media/my\\040disk\\134x rw - vfat b rw\n";
-        assert_eq!(mount_points(table), [Path::new("/"), Path::new("/media/my disk\\x")]);
+        let table =
+            b"1 0 8:1 / / rw - ext4 a rw\n2 1 8:2 / /media/my\\040disk\\134x rw - vfat b rw\n";
+        assert_eq!(
+            mount_points(table),
+            [Path::new("/"), Path::new("/media/my disk\\x")]
+        );
     }
 }

@@ -45,9 +45,13 @@ pub fn preview(plan: &Plan) -> Preview {
         ..Preview::default()
     });
     if preview.available && plan.assessment().changes_service() {
-        preview.incomplete.push("What it does to a process or a service is not tried.".to_owned());
+        preview
+            .incomplete
+            .push("What it does to a process or a service is not tried.".to_owned());
     }
-    let shown = effects.iter().filter(|effect| !matches!(effect, Effect::Read(_)));
+    let shown = effects
+        .iter()
+        .filter(|effect| !matches!(effect, Effect::Read(_)));
     preview.predicted = shown.map(Effect::to_string).collect();
     preview
 }
@@ -59,10 +63,16 @@ fn try_out(plan: &Plan) -> Result<Preview, String> {
     if plan.assessment().needs_privilege() {
         return Err("it needs another user's rights".to_owned());
     }
-    let invocation = plan.invocation().ok_or("only a command on this machine can be tried")?;
+    let invocation = plan
+        .invocation()
+        .ok_or("only a command on this machine can be tried")?;
     #[cfg(target_os = "linux")]
     {
-        trial::preview(&invocation, &plan.assessment().written_paths(), plan.wishes().root)
+        trial::preview(
+            &invocation,
+            &plan.assessment().written_paths(),
+            plan.wishes().root,
+        )
     }
     #[cfg(not(target_os = "linux"))]
     {

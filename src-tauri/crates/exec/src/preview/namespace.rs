@@ -45,8 +45,17 @@ pub(super) fn enclose(command: &mut Command, stage: &Stage, cwd: &Path) -> io::R
     let mut overlays = Vec::new();
     for layer in &stage.layers {
         // The lower folder goes by `.`, so that its name needs no quoting.
-        let (upper, work) = (layer.upper.as_os_str().as_bytes(), layer.work.as_os_str().as_bytes());
-        let options = [b"userxattr,volatile,lowerdir=.,upperdir=", upper, b",workdir=", work].concat();
+        let (upper, work) = (
+            layer.upper.as_os_str().as_bytes(),
+            layer.work.as_os_str().as_bytes(),
+        );
+        let options = [
+            b"userxattr,volatile,lowerdir=.,upperdir=",
+            upper,
+            b",workdir=",
+            work,
+        ]
+        .concat();
         overlays.push((text(&layer.lower)?, CString::new(options)?));
     }
     let (user, group) = (rights::user(), rights::group());
@@ -73,7 +82,14 @@ pub(super) fn kill_all(leader: &Child) {
 pub(super) fn await_end(process: u32) {
     let mut details = std::mem::MaybeUninit::<libc::siginfo_t>::zeroed();
     // SAFETY: the call fills the struct that it is given.
-    while unsafe { libc::waitid(libc::P_PID, process, details.as_mut_ptr(), libc::WEXITED | libc::WNOWAIT) } < 0
+    while unsafe {
+        libc::waitid(
+            libc::P_PID,
+            process,
+            details.as_mut_ptr(),
+            libc::WEXITED | libc::WNOWAIT,
+        )
+    } < 0
         && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
     {}
 }
@@ -95,9 +111,28 @@ impl Setup {
             mount(c"overlay", folder, 0, Some(options))?;
         }
         mount(&self.scratch, &self.scratch, libc::MS_BIND, None)?;
-        set_attributes(c"/", libc::AT_RECURSIVE, &MountAttributes { set: READ_ONLY, ..Default::default() })?;
-        for folder in self.overlays.iter().map(|(folder, _)| folder).chain([&self.scratch]) {
-            set_attributes(folder, 0, &MountAttributes { clear: READ_ONLY, ..Default::default() })?;
+        set_attributes(
+            c"/",
+            libc::AT_RECURSIVE,
+            &MountAttributes {
+                set: READ_ONLY,
+                ..Default::default()
+            },
+        )?;
+        for folder in self
+            .overlays
+            .iter()
+            .map(|(folder, _)| folder)
+            .chain([&self.scratch])
+        {
+            set_attributes(
+                folder,
+                0,
+                &MountAttributes {
+                    clear: READ_ONLY,
+                    ..Default::default()
+                },
+            )?;
             self.ruleset.allow_c_folder(folder)?;
         }
         change_folder(&self.cwd)?;
@@ -117,22 +152,52 @@ fn change_folder(path: &CStr) -> io::Result<()> {
 }
 
 /// With `overlay` options, it mounts an overlay.
-fn mount(source: &CStr, target: &CStr, flags: libc::c_ulong, overlay: Option<&CStr>) -> io::Result<()> {
-    let (kind, options) = overlay.map_or((null(), null()), |options| (c"overlay".as_ptr(), options.as_ptr()));
+fn mount(
+    source: &CStr,
+    target: &CStr,
+    flags: libc::c_ulong,
+    overlay: Option<&CStr>,
+) -> io::Result<()> {
+    let (kind, options) = overlay.map_or((null(), null()), |options| {
+        (c"overlay".as_ptr(), options.as_ptr())
+    });
     // SAFETY: each string ends in NUL, and the kind and options may be null.
-    checked(unsafe { libc::mount(source.as_ptr(), target.as_ptr(), kind, flags, options.cast()) }.into()).map(drop)
+    checked(
+        unsafe {
+            libc::mount(
+                source.as_ptr(),
+                target.as_ptr(),
+                kind,
+                flags,
+                options.cast(),
+            )
+        }
+        .into(),
+    )
+    .map(drop)
 }
 
 fn set_attributes(path: &CStr, flags: i32, attributes: &MountAttributes) -> io::Result<()> {
     let size = size_of::<MountAttributes>();
     // SAFETY: the string ends in NUL, and the size is that of the struct.
-    checked(unsafe { libc::syscall(libc::SYS_mount_setattr, libc::AT_FDCWD, path.as_ptr(), flags, attributes, size) }).map(drop)
+    checked(unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            flags,
+            attributes,
+            size,
+        )
+    })
+    .map(drop)
 }
 
 fn write(path: &CStr, text: &CStr) -> io::Result<()> {
     // SAFETY: both strings end in NUL, and the descriptor is closed once.
     unsafe {
-        let fd = checked(libc::open(path.as_ptr(), libc::O_WRONLY | libc::O_CLOEXEC).into())? as i32;
+        let fd =
+            checked(libc::open(path.as_ptr(), libc::O_WRONLY | libc::O_CLOEXEC).into())? as i32;
         let written = checked(libc::write(fd, text.as_ptr().cast(), text.count_bytes()) as _);
         libc::close(fd);
         written.map(drop)

@@ -29,7 +29,11 @@ pub(super) struct Observer {
 
 impl Observer {
     pub(super) fn new(covered: Vec<PathBuf>, scratch: PathBuf) -> Self {
-        Self { covered, scratch, ..Self::default() }
+        Self {
+            covered,
+            scratch,
+            ..Self::default()
+        }
     }
 
     pub(super) fn answer(&mut self, request: &Request) -> Answer {
@@ -37,12 +41,16 @@ impl Observer {
             Some(libc::SYS_socket) => {
                 // The C library tries a local socket to look up any user, and does without.
                 if request.arguments[0] as i32 != libc::AF_UNIX {
-                    self.note("It tried to use the network, which a preview does not have.".to_owned());
+                    self.note(
+                        "It tried to use the network, which a preview does not have.".to_owned(),
+                    );
                 }
                 return Answer::Fail(libc::EACCES);
             }
             // With every process in one group, one signal ends them all.
-            Some(libc::SYS_setsid | libc::SYS_setpgid) if self.started => return Answer::Fail(libc::EPERM),
+            Some(libc::SYS_setsid | libc::SYS_setpgid) if self.started => {
+                return Answer::Fail(libc::EPERM);
+            }
             Some(libc::SYS_execve) if !self.started => self.started = true,
             _ if self.started => {
                 let tracee = Tracee::new(request.thread, true);
@@ -64,25 +72,38 @@ impl Observer {
         match call {
             Call::Create(name) if exists(&name.path) => return,
             Call::Remove(name) | Call::Metadata(name) if !exists(&name.path) => return,
-            Call::Rename { to, flags, .. } if flags & libc::RENAME_NOREPLACE != 0 && exists(&to.path) => return,
+            Call::Rename { to, flags, .. }
+                if flags & libc::RENAME_NOREPLACE != 0 && exists(&to.path) =>
+            {
+                return;
+            }
             Call::Rename { from, to, .. } => {
                 let origin = self.origins.get(&from.path).unwrap_or(&from.path).clone();
                 self.origins.insert(to.path.clone(), origin);
                 // mv copies instead.
                 if is_real_folder(&from.path) && tracee.name() != "mv" {
                     let shown = from.path.display();
-                    self.note(format!("It tried to rename the folder {shown}, which an overlay cannot do."));
+                    self.note(format!(
+                        "It tried to rename the folder {shown}, which an overlay cannot do."
+                    ));
                 }
             }
             Call::Write { file, .. } | Call::Metadata(file) if has_other_names(&file.path) => {
                 let shown = file.path.display();
-                self.note(format!("{shown} has other hard links, which a real run would change too."));
+                self.note(format!(
+                    "{shown} has other hard links, which a real run would change too."
+                ));
             }
             Call::Execute(program) if rights::needs_other_rights(&program.path) => {
                 let shown = program.path.display();
-                self.note(format!("It ran {shown}, which cannot gain its rights in a preview."));
+                self.note(format!(
+                    "It ran {shown}, which cannot gain its rights in a preview."
+                ));
             }
-            Call::Unreadable(_) => self.note(format!("What {} tried to do could not be seen.", tracee.name())),
+            Call::Unreadable(_) => self.note(format!(
+                "What {} tried to do could not be seen.",
+                tracee.name()
+            )),
             _ => {}
         }
         for target in call.changed() {
@@ -102,12 +123,20 @@ impl Observer {
         };
         // In a user namespace, an overlay can copy only what has the user's own owner and group.
         let ours = (rights::user(), rights::group());
-        let is_foreign = |part: &&Path| part.symlink_metadata().is_ok_and(|found| (found.uid(), found.gid()) != ours);
+        let is_foreign = |part: &&Path| {
+            part.symlink_metadata()
+                .is_ok_and(|found| (found.uid(), found.gid()) != ours)
+        };
         if ours.0 != 0
-            && let Some(foreign) = path.ancestors().take_while(|part| part != top).find(is_foreign)
+            && let Some(foreign) = path
+                .ancestors()
+                .take_while(|part| part != top)
+                .find(is_foreign)
         {
             let shown = foreign.display();
-            self.note(format!("{shown} has another owner or group, so a preview cannot change it."));
+            self.note(format!(
+                "{shown} has another owner or group, so a preview cannot change it."
+            ));
         }
     }
 }
@@ -117,5 +146,6 @@ fn is_real_folder(path: &Path) -> bool {
 }
 
 fn has_other_names(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|found| found.is_file() && found.nlink() > 1)
+    path.symlink_metadata()
+        .is_ok_and(|found| found.is_file() && found.nlink() > 1)
 }

@@ -30,7 +30,11 @@ struct Trial {
     output: String,
 }
 
-pub(super) fn preview(invocation: &Invocation, predicted: &[PathBuf], root: Option<&Path>) -> Result<Preview, String> {
+pub(super) fn preview(
+    invocation: &Invocation,
+    predicted: &[PathBuf],
+    root: Option<&Path>,
+) -> Result<Preview, String> {
     let deadline = Instant::now() + TIME_LIMIT;
     let cwd = real_path(&invocation.cwd, true);
     let mut coverage = Coverage::new(root);
@@ -41,12 +45,23 @@ pub(super) fn preview(invocation: &Invocation, predicted: &[PathBuf], root: Opti
     let mut trials = 0;
     let mut trial = loop {
         let mut command = Command::new(&invocation.program);
-        command.args(&invocation.args).env_clear().envs(invocation.env.iter().cloned());
+        command
+            .args(&invocation.args)
+            .env_clear()
+            .envs(invocation.env.iter().cloned());
         let began = Instant::now();
         let trial = run(command, &cwd, &coverage.folders, deadline)?;
         trials += 1;
         let has_time = trials < MOST_TRIALS && Instant::now() + began.elapsed() < deadline;
-        if !has_time || trial.seen.outside.iter().filter(|path| coverage.add(path)).count() == 0 {
+        if !has_time
+            || trial
+                .seen
+                .outside
+                .iter()
+                .filter(|path| coverage.add(path))
+                .count()
+                == 0
+        {
             break trial;
         }
     };
@@ -66,31 +81,59 @@ pub(super) fn preview(invocation: &Invocation, predicted: &[PathBuf], root: Opti
 
 /// Tries a preview of a command that makes one file.
 pub(crate) fn availability() -> Result<(), String> {
-    let dir = tempfile::tempdir().map_err(|error| format!("there is no temporary folder ({error})"))?;
+    let dir =
+        tempfile::tempdir().map_err(|error| format!("there is no temporary folder ({error})"))?;
     let folder = [real_path(dir.path(), true)];
     let mut command = Command::new("/bin/sh");
     command.args(["-c", ": > made"]);
     let trial = run(command, &folder[0], &folder, Instant::now() + TIME_LIMIT)?;
-    let worked = trial.stage.layers.iter().all(|layer| layer.upper.join("made").exists());
-    worked.then_some(()).ok_or_else(|| format!("an overlay cannot be written to ({})", trial.output.trim()))
+    let worked = trial
+        .stage
+        .layers
+        .iter()
+        .all(|layer| layer.upper.join("made").exists());
+    worked
+        .then_some(())
+        .ok_or_else(|| format!("an overlay cannot be written to ({})", trial.output.trim()))
 }
 
-fn run(command: Command, cwd: &Path, folders: &[PathBuf], deadline: Instant) -> Result<Trial, String> {
+fn run(
+    command: Command,
+    cwd: &Path,
+    folders: &[PathBuf],
+    deadline: Instant,
+) -> Result<Trial, String> {
     let system = Capabilities::probe();
     system.read_only.clone().and(system.supervisor.clone())?;
     let guards_signals = system.landlock >= Some(landlock::GUARDS_SIGNALS);
     let stage = Stage::new(folders).map_err(|error| error.to_string())?;
-    run_on(stage, command, cwd, guards_signals, deadline).map_err(|error| match error.raw_os_error() {
-        Some(libc::E2BIG) => "the shell's state is too large to pass to it".to_owned(),
-        _ => format!("this system refused the namespace or the overlay ({error})"),
+    run_on(stage, command, cwd, guards_signals, deadline).map_err(|error| {
+        match error.raw_os_error() {
+            Some(libc::E2BIG) => "the shell's state is too large to pass to it".to_owned(),
+            _ => format!("this system refused the namespace or the overlay ({error})"),
+        }
     })
 }
 
-fn run_on(stage: Stage, mut command: Command, cwd: &Path, guards_signals: bool, deadline: Instant) -> io::Result<Trial> {
+fn run_on(
+    stage: Stage,
+    mut command: Command,
+    cwd: &Path,
+    guards_signals: bool,
+    deadline: Instant,
+) -> io::Result<Trial> {
     let (mut reader, writer) = io::pipe()?;
-    command.envs(scratch_variables(&stage.scratch)).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    command
+        .envs(scratch_variables(&stage.scratch))
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer);
     namespace::enclose(&mut command, &stage, cwd)?;
-    let covered = stage.layers.iter().map(|layer| layer.lower.clone()).collect();
+    let covered = stage
+        .layers
+        .iter()
+        .map(|layer| layer.lower.clone())
+        .collect();
     let observer = Arc::new(Mutex::new(Observer::new(covered, stage.scratch.clone())));
     let shared = Arc::clone(&observer);
     let output = thread::Builder::new().spawn(move || {
@@ -102,7 +145,10 @@ fn run_on(stage: Stage, mut command: Command, cwd: &Path, guards_signals: bool, 
     let mut shell = linux::on_own_thread(move || {
         linux::listen(&rules::previewed(guards_signals), move |listener| {
             while let Some(request) = listener.wait().then(|| listener.next()).flatten() {
-                let answer = shared.lock().unwrap_or_else(PoisonError::into_inner).answer(&request);
+                let answer = shared
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .answer(&request);
                 listener.answer(&request, answer);
             }
         })?;
@@ -116,7 +162,12 @@ fn run_on(stage: Stage, mut command: Command, cwd: &Path, guards_signals: bool, 
     if let Some(reason) = cut_short? {
         seen.notes.insert(0, reason);
     }
-    Ok(Trial { stage, seen, exit_code, output })
+    Ok(Trial {
+        stage,
+        seen,
+        exit_code,
+        output,
+    })
 }
 
 /// Waits until the shell ends, or says why it must be stopped.
@@ -129,10 +180,15 @@ fn watch(shell: u32, stage: &Path, deadline: Instant) -> io::Result<Option<Strin
     let least_free = free_bytes(stage).map_or(0, |free| free / 2);
     while ended.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
         if Instant::now() >= deadline {
-            return Ok(Some(format!("It was stopped after {} seconds.", TIME_LIMIT.as_secs())));
+            return Ok(Some(format!(
+                "It was stopped after {} seconds.",
+                TIME_LIMIT.as_secs()
+            )));
         }
         if free_bytes(stage).is_ok_and(|free| free < least_free) {
-            return Ok(Some("It was stopped when it had used half of the free space.".to_owned()));
+            return Ok(Some(
+                "It was stopped when it had used half of the free space.".to_owned(),
+            ));
         }
     }
     Ok(None)

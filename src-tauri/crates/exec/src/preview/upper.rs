@@ -16,7 +16,10 @@ const OVERLAY_XATTRS: &[u8] = b"user.overlay.";
 type Found = BTreeMap<PathBuf, (Change, Option<PathBuf>)>;
 
 pub(super) fn changes(layers: &[Layer], seen: &mut Observer) -> Changes {
-    let mut reader = Reader { found: Found::new(), seen };
+    let mut reader = Reader {
+        found: Found::new(),
+        seen,
+    };
     for layer in layers {
         reader.folder(&layer.upper, &layer.lower, true, false);
     }
@@ -43,7 +46,9 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// `existed`: `lower` is a real folder. `remade`: the command removed it, or one above it.
     fn folder(&mut self, upper: &Path, lower: &Path, existed: bool, remade: bool) {
-        let remade = remade || xattr::get(upper, "user.overlay.opaque").is_ok_and(|value| value.as_deref() == Some(b"y"));
+        let remade = remade
+            || xattr::get(upper, "user.overlay.opaque")
+                .is_ok_and(|value| value.as_deref() == Some(b"y"));
         for name in self.names(upper, lower) {
             let (upper, lower) = (upper.join(&name), lower.join(&name));
             let Ok(new) = upper.symlink_metadata() else {
@@ -58,7 +63,14 @@ impl Reader<'_> {
         }
     }
 
-    fn entry(&mut self, upper: &Path, lower: &Path, new: &Metadata, old: Option<&Metadata>, remade: bool) {
+    fn entry(
+        &mut self,
+        upper: &Path,
+        lower: &Path,
+        new: &Metadata,
+        old: Option<&Metadata>,
+        remade: bool,
+    ) {
         let was_folder = old.is_some_and(Metadata::is_dir);
         if was_folder && !new.is_dir() {
             self.deleted_children(lower, |_| true);
@@ -81,10 +93,15 @@ impl Reader<'_> {
 
     /// A deleted tree is one mark in the overlay, and is spelt out from the real folder.
     fn deleted_children(&mut self, lower: &Path, is_gone: impl Fn(&Path) -> bool) {
-        let names = self.names(lower, lower).into_iter().filter(|name| is_gone(name.as_ref()));
+        let names = self
+            .names(lower, lower)
+            .into_iter()
+            .filter(|name| is_gone(name.as_ref()));
         let mut waiting: Vec<PathBuf> = names.map(|name| lower.join(name)).collect();
         while let Some(path) = waiting.pop() {
-            let Ok(old) = path.symlink_metadata() else { continue };
+            let Ok(old) = path.symlink_metadata() else {
+                continue;
+            };
             self.add(&path, ChangeKind::Deleted, &old, None);
             if old.is_dir() {
                 waiting.extend(self.names(&path, &path).iter().map(|name| path.join(name)));
@@ -93,18 +110,30 @@ impl Reader<'_> {
     }
 
     fn names(&mut self, folder: &Path, known_as: &Path) -> Vec<OsString> {
-        let names = fs::read_dir(folder).map(|entries| entries.flatten().map(|entry| entry.file_name()).collect());
-        names.inspect_err(|_| self.unreadable(known_as)).unwrap_or_default()
+        let names = fs::read_dir(folder)
+            .map(|entries| entries.flatten().map(|entry| entry.file_name()).collect());
+        names
+            .inspect_err(|_| self.unreadable(known_as))
+            .unwrap_or_default()
     }
 
     fn unreadable(&mut self, path: &Path) {
-        self.seen.note(format!("{} could not be read afterwards.", path.display()));
+        self.seen
+            .note(format!("{} could not be read afterwards.", path.display()));
     }
 
     fn add(&mut self, path: &Path, kind: ChangeKind, file: &Metadata, upper: Option<&Path>) {
         let bytes = if file.is_file() { file.len() } else { 0 };
-        let change = Change { path: path.to_owned(), kind, from: None, is_dir: file.is_dir(), bytes, diff: None };
-        self.found.insert(path.to_owned(), (change, upper.map(Path::to_owned)));
+        let change = Change {
+            path: path.to_owned(),
+            kind,
+            from: None,
+            is_dir: file.is_dir(),
+            bytes,
+            diff: None,
+        };
+        self.found
+            .insert(path.to_owned(), (change, upper.map(Path::to_owned)));
     }
 }
 
@@ -131,19 +160,34 @@ fn same_content(upper: &Path, lower: &Path, new: &Metadata, old: &Metadata) -> b
 /// the command asked for took place.
 fn pair_rename(found: &mut Found, from: &Path, to: &Path) {
     let kind = |found: &Found, path: &Path| found.get(path).map(|(change, _)| change.kind);
-    let left = kind(found, from).is_some_and(|kind| kind != ChangeKind::Created) && from.symlink_metadata().is_ok();
-    let Some((change, _)) = found.get_mut(to).filter(|(change, _)| left && from != to && change.kind != ChangeKind::Deleted) else {
+    let left = kind(found, from).is_some_and(|kind| kind != ChangeKind::Created)
+        && from.symlink_metadata().is_ok();
+    let Some((change, _)) = found
+        .get_mut(to)
+        .filter(|(change, _)| left && from != to && change.kind != ChangeKind::Deleted)
+    else {
         return;
     };
     (change.kind, change.from) = (ChangeKind::Renamed, Some(from.to_owned()));
-    let under = found.range(from.to_owned()..).take_while(|(path, _)| path.starts_with(from));
-    let gone: Vec<PathBuf> = under.filter(|(_, (change, _))| change.kind == ChangeKind::Deleted).map(|(path, _)| path.clone()).collect();
+    let under = found
+        .range(from.to_owned()..)
+        .take_while(|(path, _)| path.starts_with(from));
+    let gone: Vec<PathBuf> = under
+        .filter(|(_, (change, _))| change.kind == ChangeKind::Deleted)
+        .map(|(path, _)| path.clone())
+        .collect();
     for old in gone {
         let new = to.join(old.strip_prefix(from).unwrap_or(&old));
-        let arrived = found.get(&new).and_then(|(_, upper)| upper.as_ref()).is_some_and(|upper| {
-            let both = upper.symlink_metadata().ok().zip(old.symlink_metadata().ok());
-            both.is_some_and(|(new, was)| same_content(upper, &old, &new, &was))
-        });
+        let arrived = found
+            .get(&new)
+            .and_then(|(_, upper)| upper.as_ref())
+            .is_some_and(|upper| {
+                let both = upper
+                    .symlink_metadata()
+                    .ok()
+                    .zip(old.symlink_metadata().ok());
+                both.is_some_and(|(new, was)| same_content(upper, &old, &new, &was))
+            });
         if old == from {
             found.remove(&old);
         } else if arrived {

@@ -44,9 +44,15 @@ impl From<Unsaved> for io::Error {
 
 impl<'a> Placer<'a> {
     pub(super) fn new(work: &'a Work<'a>, journal: &'a mut Journal, run: i64) -> Self {
-        let left = work.ledger.entries.iter().filter_map(|entry| entry.after.node());
+        let left = work
+            .ledger
+            .entries
+            .iter()
+            .filter_map(|entry| entry.after.node());
         Self {
- times_left: left.filter_map(|node| Some((work.ledger.original(node)?, node.modified))).collect(),
+            times_left: left
+                .filter_map(|node| Some((work.ledger.original(node)?, node.modified)))
+                .collect(),
             work,
             ledger: work.ledger,
             journal,
@@ -227,9 +233,12 @@ impl<'a> Placer<'a> {
             match place {
                 Some(place) if self.movers.contains_key(&file) => self.rename(&place, path)?,
                 Some(place) => {
- self.journal.before_link(&place, path)?;
- self.replace(path, index, |spare| fs::hard_link(&place, spare).or_else(|_| platform::clone_file(&place, spare)))?;
-}
+                    self.journal.before_link(&place, path)?;
+                    self.replace(path, index, |spare| {
+                        fs::hard_link(&place, spare)
+                            .or_else(|_| platform::clone_file(&place, spare))
+                    })?;
+                }
                 None if kept.linked => self.take_from_store(path, index)?,
                 None => self.replace(path, index, |spare| platform::clone_file(&copy, spare))?,
             }
@@ -244,7 +253,10 @@ impl<'a> Placer<'a> {
             let left = self.times_left.get(&file);
             left.is_none_or(|left| platform::node(path).is_ok_and(|now| now.modified == *left))
         };
-        self.reset_metadata(index, kept.copied || (kept.xattrs.is_some() && is_unedited()))
+        self.reset_metadata(
+            index,
+            kept.copied || (kept.xattrs.is_some() && is_unedited()),
+        )
     }
 
     fn take_from_store(&mut self, path: &Path, index: usize) -> io::Result<()> {

@@ -3,18 +3,18 @@
 
 mod apart;
 mod bench;
+#[cfg(target_os = "linux")]
+mod confine;
 mod gate;
 mod login;
 mod powershell;
+#[cfg(target_os = "linux")]
+mod preview;
 mod remote;
 mod shells;
 mod sshd;
 mod stopping;
 mod terminal;
-mod writing;
-#[cfg(target_os = "linux")]
-mod confine;
-#[cfg(target_os = "linux")]
-mod preview;
 #[cfg(target_os = "linux")]
 mod undo;
+mod writing;

@@ -12,10 +12,18 @@ use crate::undo::tree::Tree;
 
 fn project() -> Option<Bench> {
     static WORKS: OnceLock<bool> = OnceLock::new();
-    let works = WORKS.get_or_init(|| Capabilities::probe().checks().iter().all(|check| check.in_force));
+    let works = WORKS.get_or_init(|| {
+        Capabilities::probe()
+            .checks()
+            .iter()
+            .all(|check| check.in_force)
+    });
     belay_testkit::require("an overlay in a namespace", works.then_some(()))?;
     let bench = Bench::bash();
-    by_hand(&bench.work, "mkdir -p dir/sub ../other; for name in a b c dir/one dir/sub/two ../other/far; do echo old $name > $name; done");
+    by_hand(
+        &bench.work,
+        "mkdir -p dir/sub ../other; for name in a b c dir/one dir/sub/two ../other/far; do echo old $name > $name; done",
+    );
     Some(bench)
 }
 
@@ -44,9 +52,17 @@ fn a_preview_lists_the_same_changes_and_diffs_as_the_real_run() {
     for command in commands {
         let Some(bench) = project() else { return };
         let preview = preview(&bench, command);
-        assert_eq!((&preview.incomplete, preview.exit_code), (&vec![], Some(0)), "{command}: {preview:?}");
+        assert_eq!(
+            (&preview.incomplete, preview.exit_code),
+            (&vec![], Some(0)),
+            "{command}: {preview:?}"
+        );
         let real = bench.run(command).changes;
-        assert_eq!(listed(&bench, &preview.changes), listed(&bench, &real), "{command}");
+        assert_eq!(
+            listed(&bench, &preview.changes),
+            listed(&bench, &real),
+            "{command}"
+        );
         assert_eq!(preview.changes.entries, real.entries, "{command}");
     }
 }
@@ -55,7 +71,10 @@ fn a_preview_lists_the_same_changes_and_diffs_as_the_real_run() {
 fn a_folder_that_is_made_again_loses_what_was_in_it() {
     let Some(bench) = project() else { return };
     let preview = preview(&bench, "rm -r dir; mkdir -p dir/sub; echo new > dir/one");
-    assert_eq!(listed(&bench, &preview.changes), ["Modified dir/one", "Deleted dir/sub/two"]);
+    assert_eq!(
+        listed(&bench, &preview.changes),
+        ["Modified dir/one", "Deleted dir/sub/two"]
+    );
 }
 
 #[test]
@@ -64,8 +83,17 @@ fn a_preview_has_no_network_and_says_so_even_if_the_command_does_not() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     server.set_nonblocking(true).unwrap();
     let port = server.local_addr().unwrap().port();
-    let preview = preview(&bench, &format!("(echo > /dev/tcp/127.0.0.1/{port}) 2>/dev/null; true"));
-    assert!(preview.incomplete.iter().any(|note| note.contains("network")), "{preview:?}");
+    let preview = preview(
+        &bench,
+        &format!("(echo > /dev/tcp/127.0.0.1/{port}) 2>/dev/null; true"),
+    );
+    assert!(
+        preview
+            .incomplete
+            .iter()
+            .any(|note| note.contains("network")),
+        "{preview:?}"
+    );
     assert!(server.accept().is_err());
 }
 
@@ -73,10 +101,19 @@ fn a_preview_has_no_network_and_says_so_even_if_the_command_does_not() {
 fn what_an_overlay_gets_wrong_is_said() {
     let Some(bench) = project() else { return };
     by_hand(&bench.work, "ln a twin");
-    let cases = [("python3 -c 'import os; os.rename(\"dir\", \"new\")'", "rename the folder"), ("echo x >> a", "other hard links")];
+    let cases = [
+        (
+            "python3 -c 'import os; os.rename(\"dir\", \"new\")'",
+            "rename the folder",
+        ),
+        ("echo x >> a", "other hard links"),
+    ];
     for (command, note) in cases {
         let preview = preview(&bench, command);
-        assert!(preview.available && preview.incomplete[0].contains(note), "{preview:?}");
+        assert!(
+            preview.available && preview.incomplete[0].contains(note),
+            "{preview:?}"
+        );
     }
 }
 
@@ -86,17 +123,29 @@ fn a_write_that_no_overlay_covers_fails_and_is_said() {
     let mut policy = belay_safety::Policy::default();
     policy.root = bench.work.to_str().unwrap().into();
     bench.set_policy(policy);
-    bench.write("far.py", "import os\nos.system('chmod 600 ../other/far; echo x > ../other/far')");
+    bench.write(
+        "far.py",
+        "import os\nos.system('chmod 600 ../other/far; echo x > ../other/far')",
+    );
     let preview = preview(&bench, "python3 far.py");
-    assert!(preview.changes.is_empty() && preview.incomplete[0].contains("outside the root folder"), "{preview:?}");
+    assert!(
+        preview.changes.is_empty() && preview.incomplete[0].contains("outside the root folder"),
+        "{preview:?}"
+    );
 }
 
 #[test]
 fn nothing_outlives_a_preview_and_it_signals_no_outside_process() {
     let Some(bench) = project() else { return };
-    let mut bystander = std::process::Command::new("cat").stdin(std::process::Stdio::piped()).spawn().unwrap();
+    let mut bystander = std::process::Command::new("cat")
+        .stdin(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
     // The preview returns only once nothing holds its output open.
-    let preview = preview(&bench, &format!("sleep 600 & setsid sleep 600 & kill {}", bystander.id()));
+    let preview = preview(
+        &bench,
+        &format!("sleep 600 & setsid sleep 600 & kill {}", bystander.id()),
+    );
     assert_eq!(preview.exit_code, Some(1), "{preview:?}");
     drop(bystander.stdin.take());
     assert!(bystander.wait().unwrap().success());
@@ -107,5 +156,11 @@ fn what_cannot_be_tried_shows_its_predicted_effects() {
     let Some(bench) = project() else { return };
     let preview = preview(&bench, "sudo rm a");
     assert!(!preview.available && preview.incomplete[0].starts_with("There is no preview"));
-    assert!(preview.predicted.iter().any(|effect| effect.contains("sudo")), "{preview:?}");
+    assert!(
+        preview
+            .predicted
+            .iter()
+            .any(|effect| effect.contains("sudo")),
+        "{preview:?}"
+    );
 }

@@ -62,7 +62,9 @@ pub(super) fn forbid_gaining() -> io::Result<()> {
 pub(crate) fn needs_other_rights(program: &Path) -> bool {
     let gains = |file: std::fs::Metadata| {
         // ssh-agent is setgid only to keep debuggers out, and works without.
-        let sets_group = file.mode() & libc::S_ISGID != 0 && file.gid() != group() && !program.ends_with("ssh-agent");
+        let sets_group = file.mode() & libc::S_ISGID != 0
+            && file.gid() != group()
+            && !program.ends_with("ssh-agent");
         file.is_file() && (sets_group || (file.mode() & libc::S_ISUID != 0 && file.uid() != user()))
     };
     user() != 0 && program.metadata().is_ok_and(gains)

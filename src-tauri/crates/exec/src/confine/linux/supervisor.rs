@@ -174,7 +174,9 @@ impl Watch {
 
     fn notice_privilege(&mut self, program: &Path) {
         if self.report.needed_privilege.is_none() && rights::needs_other_rights(program) {
-            self.report.needed_privilege = program.file_name().map(|name| name.to_string_lossy().into_owned());
+            self.report.needed_privilege = program
+                .file_name()
+                .map(|name| name.to_string_lossy().into_owned());
         }
     }
 }

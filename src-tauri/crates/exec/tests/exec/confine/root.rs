@@ -10,7 +10,10 @@ use crate::undo::{COMMIT_ALL, by_hand};
 fn rooted() -> Bench {
     let mut bench = Bench::bash();
     let outside = "mkdir -p ../outside/empty; echo theirs | tee ../outside/file ../outside/linked";
-    by_hand(&bench.work, &format!("{outside}; ln -s ../outside out; ln ../outside/linked hard; echo mine > own"));
+    by_hand(
+        &bench.work,
+        &format!("{outside}; ln -s ../outside out; ln ../outside/linked hard; echo mine > own"),
+    );
     let mut policy = Policy::default();
     policy.root = bench.work.to_str().unwrap().into();
     bench.set_policy(policy);
@@ -19,11 +22,28 @@ fn rooted() -> Bench {
 
 /// Through a program, so that only the kernel stands in the way.
 fn run_hidden(bench: &Bench, script: &str, without_undo: bool) -> belay_exec::Outcome {
-    bench.write("hidden.py", &format!("import os\nos.execlp('sh', 'sh', '-ec', {script:?})"));
-    let plan = bench.gate.plan(Request { without_undo, ..Request::new("python3 -S hidden.py") }, &bench.shell);
-    let confinement = if without_undo { Confinement::Root } else { Confinement::Journalled };
+    bench.write(
+        "hidden.py",
+        &format!("import os\nos.execlp('sh', 'sh', '-ec', {script:?})"),
+    );
+    let plan = bench.gate.plan(
+        Request {
+            without_undo,
+            ..Request::new("python3 -S hidden.py")
+        },
+        &bench.shell,
+    );
+    let confinement = if without_undo {
+        Confinement::Root
+    } else {
+        Confinement::Journalled
+    };
     assert_eq!(plan.protection().confinement, confinement);
-    assert!(plan.protection().sentence().contains("cannot write outside"));
+    assert!(
+        plan.protection()
+            .sentence()
+            .contains("cannot write outside")
+    );
     Live::start(bench.approve(plan), bench.options()).finish()
 }
 
@@ -53,7 +73,10 @@ fn no_script_link_or_chmod_changes_anything_outside() {
         for attempt in attempts {
             let outcome = run_hidden(&bench, &format!("rm -f soft; {attempt}"), without_undo);
             assert!(!outcome.succeeded(), "{attempt}");
-            assert!(outcome.notes.iter().any(|note| note.contains("refused")), "{attempt}: {outcome:?}");
+            assert!(
+                outcome.notes.iter().any(|note| note.contains("refused")),
+                "{attempt}: {outcome:?}"
+            );
             Tree::of(&outside).assert_is(&before, attempt);
         }
     }
@@ -65,8 +88,17 @@ fn ordinary_work_goes_on_inside() {
     let work = "mkdir -p \"$PWD/a/b\"; cp -p own a/b/; mv a/b c; ln own twin; echo more >> twin; chmod 600 twin; \
         touch $(mktemp); echo shown > /dev/stderr; rm hard";
     let outcome = run_hidden(&bench, &format!("{work}; {COMMIT_ALL}"), false);
-    assert!(outcome.succeeded() && outcome.notes.is_empty(), "{outcome:?}");
-    assert!(outcome.changes.entries.iter().all(|change| change.path.starts_with(&bench.work)));
+    assert!(
+        outcome.succeeded() && outcome.notes.is_empty(),
+        "{outcome:?}"
+    );
+    assert!(
+        outcome
+            .changes
+            .entries
+            .iter()
+            .all(|change| change.path.starts_with(&bench.work))
+    );
 }
 
 #[test]

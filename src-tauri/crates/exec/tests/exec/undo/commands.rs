@@ -13,7 +13,10 @@ pub(super) fn project() -> Bench {
     let bench = Bench::bash();
     let uncommitted = "echo edit >> src/two.c; echo new > untracked; mkfifo pipe";
     let aged = "find .. -depth -exec touch -h -d '2020-02-02 02:02:02.123456789' {} +";
-    by_hand(&bench.work, &[include_str!("project.sh"), COMMIT_ALL, uncommitted, aged].join("\n"));
+    by_hand(
+        &bench.work,
+        &[include_str!("project.sh"), COMMIT_ALL, uncommitted, aged].join("\n"),
+    );
     bench
 }
 
@@ -22,12 +25,24 @@ fn check<'a>(bench: &Bench, commands: impl Iterator<Item = &'a str>, confinement
     let before = Tree::of(&bench.home);
     for command in commands {
         bench.shell.set_cwd(&bench.work).unwrap();
-        assert_eq!(bench.plan(command).protection().confinement, confinement, "{command}");
+        assert_eq!(
+            bench.plan(command).protection().confinement,
+            confinement,
+            "{command}"
+        );
         let options = bench.options();
         let run = options.id;
         let outcome = bench.start_with(command, options).finish();
-        assert!(outcome.succeeded() && !outcome.changes.is_empty(), "{command}: {outcome:#?}");
-        assert_eq!(bench.store.run(run).unwrap().state, RunState::Complete, "{command}: {:?}", outcome.changes.gaps);
+        assert!(
+            outcome.succeeded() && !outcome.changes.is_empty(),
+            "{command}: {outcome:#?}"
+        );
+        assert_eq!(
+            bench.store.run(run).unwrap().state,
+            RunState::Complete,
+            "{command}: {:?}",
+            outcome.changes.gaps
+        );
         let after = Tree::of(&bench.home);
         assert_ne!(after, before, "{command}");
 
@@ -50,13 +65,20 @@ fn real_commands_are_undone_exactly() {
 
 #[test]
 fn real_commands_are_undone_exactly_from_a_store_on_another_file_system() {
-    let Some(elsewhere) = belay_testkit::require("/dev/shm", tempfile::tempdir_in("/dev/shm").ok()) else {
+    let Some(elsewhere) = belay_testkit::require("/dev/shm", tempfile::tempdir_in("/dev/shm").ok())
+    else {
         return;
     };
     let mut bench = project();
-    use_store(&mut bench, UndoStore::open(elsewhere.path(), UndoLimits::default()));
+    use_store(
+        &mut bench,
+        UndoStore::open(elsewhere.path(), UndoLimits::default()),
+    );
     // A copy cannot be linked again to a name that the run never touched, so keep both in one folder.
-    by_hand(&bench.work, "mv docs/twin-b twin-b; git add -A twin-b docs; git commit -qm twins");
+    by_hand(
+        &bench.work,
+        "mv docs/twin-b twin-b; git add -A twin-b docs; git commit -qm twins",
+    );
     let commands = COMMANDS.lines().filter(|line| !line.contains("twin-b"));
     check(&bench, commands, Confinement::Journalled);
 }

@@ -11,7 +11,9 @@ use crate::bench::{Bench, eventually};
 fn conflicts(bench: &Bench) -> Vec<String> {
     let plan = bench.store.plan(1, &[]).unwrap();
     let prefix = format!("{}/", bench.work.display());
-    plan.conflicts().map(|step| step.conflict.as_ref().unwrap().replace(&prefix, "")).collect()
+    plan.conflicts()
+        .map(|step| step.conflict.as_ref().unwrap().replace(&prefix, ""))
+        .collect()
 }
 
 fn after(setup: &str, command: &str, later: &str) -> Bench {
@@ -24,17 +26,30 @@ fn after(setup: &str, command: &str, later: &str) -> Bench {
 
 #[test]
 fn a_later_edit_is_kept_unless_the_user_says_otherwise_and_even_then_can_come_back() {
-    let bench = after("echo old > a; echo old > b", "sed -i s/old/new/ a b", "echo mine >> a");
+    let bench = after(
+        "echo old > a; echo old > b",
+        "sed -i s/old/new/ a b",
+        "echo mine >> a",
+    );
     assert_eq!(conflicts(&bench), ["a was changed after the run"]);
     let restored = restore(&bench.store, 1, &[], OnConflict::Skip);
     assert_eq!((restored.restored, restored.skipped.len()), (1, 1));
-    assert_eq!([read(&bench, "a"), read(&bench, "b")], ["new\nmine\n", "old\n"]);
+    assert_eq!(
+        [read(&bench, "a"), read(&bench, "b")],
+        ["new\nmine\n", "old\n"]
+    );
     assert_eq!(bench.store.run(1).unwrap().state, RunState::Complete);
 
     let (plan, id) = (bench.store.plan(1, &[]).unwrap(), undo_id());
-    bench.store.restore(&plan, OnConflict::Overwrite, id).unwrap();
+    bench
+        .store
+        .restore(&plan, OnConflict::Overwrite, id)
+        .unwrap();
     assert_eq!(read(&bench, "a"), "old\n");
-    assert_eq!(bench.store.plan(1, &[]).unwrap_err().code(), "undo_already_undone");
+    assert_eq!(
+        bench.store.plan(1, &[]).unwrap_err().code(),
+        "undo_already_undone"
+    );
     undo(&bench.store, id);
     assert_eq!(read(&bench, "a"), "new\nmine\n");
 }
@@ -44,14 +59,24 @@ fn leave_to_overwrite_does_not_cover_work_done_while_the_question_was_open() {
     let bench = after("echo old > a; echo old > b", "rm a b", "echo mine > a");
     let plan = bench.store.plan(1, &[]).unwrap();
     by_hand(&bench.work, "echo more >> a; echo mine > b");
-    let restored = bench.store.restore(&plan, OnConflict::Overwrite, undo_id()).unwrap();
+    let restored = bench
+        .store
+        .restore(&plan, OnConflict::Overwrite, undo_id())
+        .unwrap();
     assert_eq!(restored.skipped.len(), 2);
-    assert_eq!([read(&bench, "a"), read(&bench, "b")], ["mine\nmore\n", "mine\n"]);
+    assert_eq!(
+        [read(&bench, "a"), read(&bench, "b")],
+        ["mine\nmore\n", "mine\n"]
+    );
 }
 
 #[test]
 fn a_folder_that_the_run_made_stays_if_later_work_lives_in_it() {
-    let bench = after("true", "mkdir made && echo run > made/theirs", "echo mine > made/mine");
+    let bench = after(
+        "true",
+        "mkdir made && echo run > made/theirs",
+        "echo mine > made/mine",
+    );
     let restored = restore(&bench.store, 1, &[], OnConflict::Overwrite);
     assert_eq!(restored.skipped[0].path, bench.work.join("made"));
     assert_eq!(read(&bench, "made/mine"), "mine\n");
@@ -63,7 +88,10 @@ fn a_moved_file_stays_where_it_is_if_its_old_name_is_taken() {
     let bench = after("echo moved > a", "mv a b", "echo mine > a");
     assert_eq!(conflicts(&bench), ["a was created after the run"]);
     restore(&bench.store, 1, &[], OnConflict::Skip);
-    assert_eq!([read(&bench, "a"), read(&bench, "b")], ["mine\n", "moved\n"]);
+    assert_eq!(
+        [read(&bench, "a"), read(&bench, "b")],
+        ["mine\n", "moved\n"]
+    );
 }
 
 #[test]
@@ -71,7 +99,10 @@ fn undo_never_writes_through_a_link_that_has_taken_a_folders_place() {
     let setup = "mkdir -p dir ../other; echo old > dir/a; echo theirs > ../other/a";
     let bench = after(setup, "rm dir/a", "rmdir dir; ln -s ../other dir");
     let restored = restore(&bench.store, 1, &[], OnConflict::Overwrite);
-    assert!(restored.failed[0].reason.contains("no longer a folder"), "{restored:?}");
+    assert!(
+        restored.failed[0].reason.contains("no longer a folder"),
+        "{restored:?}"
+    );
     assert_eq!(read(&bench, "../other/a"), "theirs\n");
 
     by_hand(&bench.work, "rm dir");
@@ -98,15 +129,22 @@ fn runs_are_undone_one_after_another_from_the_newest() {
 
 #[test]
 fn chosen_paths_bring_their_folders_and_the_other_end_of_a_move() {
-    let setup = "mkdir -p x/y; echo 1 > x/y/one; echo 2 > x/y/two; echo 3 > old; printf 4 > $'\\377'";
+    let setup =
+        "mkdir -p x/y; echo 1 > x/y/one; echo 2 > x/y/two; echo 3 > old; printf 4 > $'\\377'";
     let bench = after(setup, "rm -r x $'\\377'; mv old new", "true");
     let chosen = ["x/y/one", "new", "\u{fffd}"].map(|name| bench.work.join(name));
     restore(&bench.store, 1, &chosen, OnConflict::Skip);
-    assert_eq!([read(&bench, "x/y/one"), read(&bench, "old")], ["1\n", "3\n"]);
+    assert_eq!(
+        [read(&bench, "x/y/one"), read(&bench, "old")],
+        ["1\n", "3\n"]
+    );
     assert!(!bench.work.join("x/y/two").exists() && !bench.work.join("new").exists());
     assert_eq!(fs::read_dir(&bench.work).unwrap().count(), 3);
 
-    assert_eq!(bench.store.plan(1, &chosen[..1]).unwrap_err().code(), "undo_not_changed");
+    assert_eq!(
+        bench.store.plan(1, &chosen[..1]).unwrap_err().code(),
+        "undo_not_changed"
+    );
     undo(&bench.store, 1);
     assert_eq!(read(&bench, "x/y/two"), "2\n");
 }
@@ -118,7 +156,12 @@ fn what_a_background_job_does_after_the_run_is_journalled_too() {
     let outcome = bench.run("(until [ -e ../go ]; do sleep 0.01; done; rm a; echo late > b) &");
     assert!(outcome.job.is_some());
     fs::write(bench.home.join("go"), "").unwrap();
-    let has_ended = || bench.store.plan(1, &[]).is_ok_and(|plan| plan.steps.len() == 2 && plan.gaps.is_empty());
+    let has_ended = || {
+        bench
+            .store
+            .plan(1, &[])
+            .is_ok_and(|plan| plan.steps.len() == 2 && plan.gaps.is_empty())
+    };
     assert!(eventually(has_ended));
     assert!(conflicts(&bench)[0].starts_with("b may hold later work"));
     restore(&bench.store, 1, &[], OnConflict::Skip);

@@ -26,7 +26,9 @@ const CHANGES: &str = "rm -r many; mv moved elsewhere; touch elsewhere/1*; mv x 
 #[test]
 #[ignore = "another test starts it"]
 fn victim() {
-    let Some(home) = std::env::var_os(HOME) else { return };
+    let Some(home) = std::env::var_os(HOME) else {
+        return;
+    };
     let home = Path::new(&home);
     let store = store_of(home);
     if std::env::var(TASK).unwrap() == "undo" {
@@ -36,7 +38,9 @@ fn victim() {
     } else {
         let mut bench = Bench::bash();
         use_store(&mut bench, store);
-        bench.restart(&[(HOME, home.to_str().unwrap())], |options| options.cwd = Some(home.join("work")));
+        bench.restart(&[(HOME, home.to_str().unwrap())], |options| {
+            options.cwd = Some(home.join("work"))
+        });
         let approved = bench.approve(bench.plan("bash ../script </dev/null"));
         println!("\nready");
         crate::bench::Live::start(approved, bench.options()).finish();
@@ -71,8 +75,13 @@ fn time_victim(home: &Path, task: &str) -> Duration {
 
 /// Kills the victim, and on request its helper, which holds the supervisor.
 fn kill(mut victim: Child, helper_too: bool, home: &Path) {
-    let threads = fs::read_dir(format!("/proc/{}/task", victim.id())).into_iter().flatten().flatten();
-    let children: String = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    let threads = fs::read_dir(format!("/proc/{}/task", victim.id()))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let children: String = threads
+        .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
+        .collect();
     if helper_too && !children.is_empty() {
         bare(home, &format!("kill -9 {children}")).output().unwrap();
     }
@@ -80,17 +89,32 @@ fn kill(mut victim: Child, helper_too: bool, home: &Path) {
     victim.wait().unwrap();
     let mark = format!("{HOME}={}\0", home.display());
     let is_marked = |process: fs::DirEntry| {
-        fs::read(process.path().join("environ")).is_ok_and(|variables| String::from_utf8_lossy(&variables).contains(&mark))
+        fs::read(process.path().join("environ"))
+            .is_ok_and(|variables| String::from_utf8_lossy(&variables).contains(&mark))
     };
-    let is_running = || store_of(home).run(RUN).is_ok_and(|run| run.state == RunState::Running);
-    assert!(eventually(|| !fs::read_dir("/proc").unwrap().flatten().any(is_marked) && !is_running()));
+    let is_running = || {
+        store_of(home)
+            .run(RUN)
+            .is_ok_and(|run| run.state == RunState::Running)
+    };
+    assert!(eventually(|| !fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .any(is_marked)
+        && !is_running()));
 }
 
 fn scene(random: &mut Rng) -> (Bench, Tree) {
     let bench = Bench::bash();
     by_hand(&bench.work, SETUP);
-    bare(&bench.work, &script(random, 30, &OPEN_MODES[..3])).output().unwrap();
-    fs::write(bench.home.join("script"), CHANGES.to_owned() + &script(random, 10, &OPEN_MODES[..3])).unwrap();
+    bare(&bench.work, &script(random, 30, &OPEN_MODES[..3]))
+        .output()
+        .unwrap();
+    fs::write(
+        bench.home.join("script"),
+        CHANGES.to_owned() + &script(random, 10, &OPEN_MODES[..3]),
+    )
+    .unwrap();
     let before = Tree::of(&bench.work).without_folder_times();
     (bench, before)
 }
@@ -118,10 +142,25 @@ fn a_kill_at_any_moment_loses_no_file_and_leaves_no_false_label() {
         if !matches!(state(RUN), None | Some(RunState::Undone)) {
             // A run that is labelled complete must need no leave.
             let is_whole = during_undo == 0 && state(RUN) == Some(RunState::Complete);
-            let restored = restore(&store, RUN, &[], if is_whole { OnConflict::Skip } else { OnConflict::Overwrite });
-            assert_eq!((restored.failed, restored.skipped), (vec![], vec![]), "round {round}");
+            let restored = restore(
+                &store,
+                RUN,
+                &[],
+                if is_whole {
+                    OnConflict::Skip
+                } else {
+                    OnConflict::Overwrite
+                },
+            );
+            assert_eq!(
+                (restored.failed, restored.skipped),
+                (vec![], vec![]),
+                "round {round}"
+            );
         }
-        Tree::of(&bench.work).without_folder_times().assert_is(&before, &format!("round {round}"));
+        Tree::of(&bench.work)
+            .without_folder_times()
+            .assert_is(&before, &format!("round {round}"));
     }
     eprintln!("of {kills} kills, {caught_midway:?} cut off the journal of a run and of an undo");
 }

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use belay_exec::{Coverage, HeldAnswer, Notice, Offer, OnConflict, Outcome, RunState, UndoLimits, UndoStore};
+use belay_exec::{
+    Coverage, HeldAnswer, Notice, Offer, OnConflict, Outcome, RunState, UndoLimits, UndoStore,
+};
 
 use super::tree::Tree;
 use super::{by_hand, read, restore, undo, use_store, user};
@@ -14,7 +16,13 @@ const SMALL_DISK: &str = "BELAY_TEST_SMALL_DISK";
 
 fn with_small_store() -> Bench {
     let mut bench = Bench::bash();
-    let store = UndoStore::open(bench.store.dir(), UndoLimits { max_bytes: 1000, ..UndoLimits::default() });
+    let store = UndoStore::open(
+        bench.store.dir(),
+        UndoLimits {
+            max_bytes: 1000,
+            ..UndoLimits::default()
+        },
+    );
     use_store(&mut bench, store);
     by_hand(&bench.work, "echo old > small; seq 1000 > big");
     bench
@@ -23,7 +31,10 @@ fn with_small_store() -> Bench {
 /// Runs code that no assessment can see into, and answers its held change.
 fn held(bench: &Bench, code: &str, answer: HeldAnswer, meanwhile: impl FnOnce()) -> Outcome {
     bench.write("change.py", code);
-    assert_eq!(bench.plan("python3 change.py").protection().undo.coverage, Coverage::Complete);
+    assert_eq!(
+        bench.plan("python3 change.py").protection().undo.coverage,
+        Coverage::Complete
+    );
     let live = bench.start("python3 change.py");
     live.expect_notice(|notice| matches!(notice, Notice::Held(held) if held.path.ends_with("big")));
     meanwhile();
@@ -31,13 +42,16 @@ fn held(bench: &Bench, code: &str, answer: HeldAnswer, meanwhile: impl FnOnce())
     live.finish()
 }
 
-const OVERWRITE_BOTH: &str = "for name in 'small', 'big', 'big':\n  with open(name, 'w') as file: file.write('new')";
+const OVERWRITE_BOTH: &str =
+    "for name in 'small', 'big', 'big':\n  with open(name, 'w') as file: file.write('new')";
 
 #[test]
 fn a_change_whose_copy_does_not_fit_waits_and_fails_if_refused() {
     let bench = with_small_store();
     let big = read(&bench, "big");
-    let outcome = held(&bench, OVERWRITE_BOTH, HeldAnswer::Refuse, || assert_eq!(read(&bench, "big"), big));
+    let outcome = held(&bench, OVERWRITE_BOTH, HeldAnswer::Refuse, || {
+        assert_eq!(read(&bench, "big"), big)
+    });
     assert!(!outcome.succeeded());
     assert_eq!(read(&bench, "big"), big);
     assert_eq!(bench.store.run(1).unwrap().state, RunState::Complete);
@@ -50,28 +64,51 @@ fn a_held_change_that_is_let_through_makes_the_run_partial() {
     let bench = with_small_store();
     let outcome = held(&bench, OVERWRITE_BOTH, HeldAnswer::Proceed, || {});
     assert!(outcome.succeeded());
-    assert!(outcome.changes.gaps[0].ends_with("big was not saved: the undo store is limited to 1000 bytes"));
+    assert!(
+        outcome.changes.gaps[0]
+            .ends_with("big was not saved: the undo store is limited to 1000 bytes")
+    );
     assert_eq!(bench.store.run(1).unwrap().state, RunState::Partial);
     assert_eq!(restore(&bench.store, 1, &[], OnConflict::Skip).restored, 1);
-    assert_eq!([read(&bench, "small"), read(&bench, "big")], ["old\n", "new"]);
+    assert_eq!(
+        [read(&bench, "small"), read(&bench, "big")],
+        ["old\n", "new"]
+    );
 }
 
 #[test]
 fn a_predicted_copy_that_does_not_fit_keeps_the_change_from_starting() {
     let bench = with_small_store();
-    let error = bench.store.begin(1, std::slice::from_ref(&bench.work)).unwrap_err();
+    let error = bench
+        .store
+        .begin(1, std::slice::from_ref(&bench.work))
+        .unwrap_err();
     assert_eq!(error.code(), "undo_copy_failed");
-    assert_eq!(fs::read_dir(bench.store.dir()).map_or(0, Iterator::count), 0);
+    assert_eq!(
+        fs::read_dir(bench.store.dir()).map_or(0, Iterator::count),
+        0
+    );
 }
 
 #[test]
 fn a_script_that_needs_another_users_rights_gets_an_offer_to_run_without_undo() {
-    let Some(su) = belay_testkit::require_program("su") else { return };
+    let Some(su) = belay_testkit::require_program("su") else {
+        return;
+    };
     let bench = Bench::bash();
-    bench.write("install.py", &format!("import os\nopen('made', 'w')\nos.system('{} --version')", su.display()));
+    bench.write(
+        "install.py",
+        &format!(
+            "import os\nopen('made', 'w')\nos.system('{} --version')",
+            su.display()
+        ),
+    );
     let outcome = bench.run("python3 install.py");
     // Root has those rights already.
-    assert_eq!(outcome.offer, (!user::is_root()).then_some(Offer::WithoutUndo));
+    assert_eq!(
+        outcome.offer,
+        (!user::is_root()).then_some(Offer::WithoutUndo)
+    );
     assert_eq!(outcome.changes.created, 1);
 }
 
@@ -79,9 +116,15 @@ fn a_script_that_needs_another_users_rights_gets_an_offer_to_run_without_undo() 
 fn a_program_that_hides_its_calls_makes_the_run_partial() {
     let bench = Bench::bash();
     bench.write("a", "old");
-    bench.prints("python3 -c 'import ctypes, os; ctypes.CDLL(None).prctl(4, 0, 0, 0, 0); os.remove(\"a\")'");
+    bench.prints(
+        "python3 -c 'import ctypes, os; ctypes.CDLL(None).prctl(4, 0, 0, 0, 0); os.remove(\"a\")'",
+    );
     // Nothing is hidden from root.
-    let state = if user::is_root() { RunState::Complete } else { RunState::Partial };
+    let state = if user::is_root() {
+        RunState::Complete
+    } else {
+        RunState::Partial
+    };
     assert_eq!(bench.store.run(1).unwrap().state, state);
 }
 
@@ -89,7 +132,10 @@ fn a_program_that_hides_its_calls_makes_the_run_partial() {
 fn a_program_that_changes_its_view_of_the_files_makes_the_run_partial() {
     let bench = Bench::bash();
     let outcome = bench.run("python3 -c 'import os; os.chroot(\".\")'");
-    assert!(outcome.changes.gaps[0].contains("changed its view"), "{outcome:?}");
+    assert!(
+        outcome.changes.gaps[0].contains("changed its view"),
+        "{outcome:?}"
+    );
 }
 
 #[test]
@@ -104,28 +150,47 @@ fn a_full_disk_loses_nothing() {
     let on_small_disk = |program: &Path| {
         let mut command = Command::new("unshare");
         let script = format!("mount -t tmpfs -o size=4m small \"${SMALL_DISK}\" && exec \"$@\"");
-        command.args(["-Urm", "sh", "-c", &script, "sh"]).arg(program).env(SMALL_DISK, folder.path());
+        command
+            .args(["-Urm", "sh", "-c", &script, "sh"])
+            .arg(program)
+            .env(SMALL_DISK, folder.path());
         command
     };
-    let works = on_small_disk(Path::new("true")).output().is_ok_and(|output| output.status.success());
+    let works = on_small_disk(Path::new("true"))
+        .output()
+        .is_ok_and(|output| output.status.success());
     if belay_testkit::require("a user namespace", works.then_some(())).is_none() {
         return;
     }
     let mut inner = on_small_disk(&std::env::current_exe().unwrap());
-    let output = inner.args(user::only("undo::limits::on_a_small_disk")).output().unwrap();
+    let output = inner
+        .args(user::only("undo::limits::on_a_small_disk"))
+        .output()
+        .unwrap();
     let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && printed.contains("1 passed"), "{printed}");
+    assert!(
+        output.status.success() && printed.contains("1 passed"),
+        "{printed}"
+    );
 }
 
 #[test]
 #[ignore = "another test starts it"]
 fn on_a_small_disk() {
-    let Some(disk) = std::env::var_os(SMALL_DISK).map(std::path::PathBuf::from) else { return };
+    let Some(disk) = std::env::var_os(SMALL_DISK).map(std::path::PathBuf::from) else {
+        return;
+    };
     let mut bench = Bench::bash();
-    use_store(&mut bench, UndoStore::open(disk.join("undo"), UndoLimits::default()));
+    use_store(
+        &mut bench,
+        UndoStore::open(disk.join("undo"), UndoLimits::default()),
+    );
     let fill = || assert!(fs::write(disk.join("filler"), vec![1; 8 << 20]).is_err());
     let make_room = || fs::remove_file(disk.join("filler")).unwrap();
-    by_hand(&bench.work, "echo old > small; head -c 6M /dev/urandom > big");
+    by_hand(
+        &bench.work,
+        "echo old > small; head -c 6M /dev/urandom > big",
+    );
     let big = fs::read(bench.work.join("big")).unwrap();
 
     // The copy does not fit, and then the journal's own end does not.
@@ -139,11 +204,18 @@ fn on_a_small_disk() {
 
     // With no room for its own journal, an undo changes nothing, and a new run promises nothing.
     let stopped = Tree::of(&bench.work);
-    let restored = bench.store.restore(&bench.store.plan(2, &[]).unwrap(), OnConflict::Overwrite, 50);
+    let restored = bench.store.restore(
+        &bench.store.plan(2, &[]).unwrap(),
+        OnConflict::Overwrite,
+        50,
+    );
     assert!(restored.is_err() || restored.is_ok_and(|restored| restored.restored == 0));
     Tree::of(&bench.work).assert_is(&stopped, "after an undo on a full disk");
     let forecast = bench.plan("rm small").protection().undo.to_string();
-    assert_eq!(forecast, "Cannot be undone: the disk that holds the undo store is full.");
+    assert_eq!(
+        forecast,
+        "Cannot be undone: the disk that holds the undo store is full."
+    );
 
     make_room();
     restore(&bench.store, 2, &[], OnConflict::Overwrite);

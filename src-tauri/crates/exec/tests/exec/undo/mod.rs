@@ -29,7 +29,9 @@ pub(crate) fn by_hand(folder: &Path, script: &str) {
 pub(crate) fn bare(folder: &Path, script: &str) -> Command {
     let mut command = Command::new("bash");
     command.args(["-c", script]).current_dir(folder).env_clear();
-    command.env("PATH", "/usr/local/bin:/usr/bin:/bin").env("HOME", folder.parent().unwrap());
+    command
+        .env("PATH", "/usr/local/bin:/usr/bin:/bin")
+        .env("HOME", folder.parent().unwrap());
     command
 }
 
@@ -39,7 +41,11 @@ pub(crate) const COMMIT_ALL: &str = "git init -q -b main && git config user.name
     git add -A && git commit -qm first";
 
 fn use_store(bench: &mut Bench, store: UndoStore) {
-    bench.gate = Gate::new(GateOptions { undo: Some(store.clone()), can_ask: true, ..GateOptions::default() });
+    bench.gate = Gate::new(GateOptions {
+        undo: Some(store.clone()),
+        can_ask: true,
+        ..GateOptions::default()
+    });
     bench.store = store;
 }
 
@@ -53,17 +59,25 @@ fn undo_id() -> i64 {
 #[track_caller]
 fn undo(store: &UndoStore, run: i64) -> i64 {
     let (plan, id) = (store.plan(run, &[]).unwrap(), undo_id());
-    assert_eq!(plan.conflicts().collect::<Vec<_>>(), [] as [&belay_exec::UndoStep; 0]);
+    assert_eq!(
+        plan.conflicts().collect::<Vec<_>>(),
+        [] as [&belay_exec::UndoStep; 0]
+    );
     assert_eq!(plan.gaps, [] as [String; 0]);
     let restored = store.restore(&plan, OnConflict::Skip, id).unwrap();
-    let all = Restored { restored: plan.steps.len() as u64, ..Restored::default() };
+    let all = Restored {
+        restored: plan.steps.len() as u64,
+        ..Restored::default()
+    };
     assert_eq!(restored, all);
     id
 }
 
 #[track_caller]
 fn restore(store: &UndoStore, run: i64, paths: &[PathBuf], on_conflict: OnConflict) -> Restored {
-    store.restore(&store.plan(run, paths).unwrap(), on_conflict, undo_id()).unwrap()
+    store
+        .restore(&store.plan(run, paths).unwrap(), on_conflict, undo_id())
+        .unwrap()
 }
 
 #[track_caller]

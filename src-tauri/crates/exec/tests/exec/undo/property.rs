@@ -13,7 +13,10 @@ use crate::bench::Bench;
 pub(super) fn script(random: &mut Rng, length: usize, modes: &[&str]) -> String {
     let path = |random: &mut Rng| {
         let depth = [1, 1, 1, 2, 2, 3][random.usize(..6)];
-        (0..depth).map(|_| ["a", "b", "c", "d"][random.usize(..4)]).collect::<Vec<_>>().join("/")
+        (0..depth)
+            .map(|_| ["a", "b", "c", "d"][random.usize(..4)])
+            .collect::<Vec<_>>()
+            .join("/")
     };
     let mut script = String::new();
     for _ in 0..length {
@@ -49,17 +52,25 @@ fn check(bench: &Bench, modes: &[&str], change: impl Fn(&str) -> i64) {
     let mut undone_runs = 0;
     for seed in 0..seeds {
         let mut random = Rng::with_seed(seed);
-        let (setup, changes) = (script(&mut random, 50, modes), script(&mut random, 30, modes));
+        let (setup, changes) = (
+            script(&mut random, 50, modes),
+            script(&mut random, 30, modes),
+        );
         bare(&bench.work, &setup).output().unwrap();
         let before = Tree::of(&bench.work);
         let run = change(&changes);
         let after = Tree::of(&bench.work);
-        let context = format!("seed {seed}\n{setup}# Then, as a run:\n{changes}");
+        let context = format!("seed {seed}: {setup}then, as a run: {changes}").replace('\n', "; ");
         eprintln!("seed {seed}");
         match bench.store.run(run).map(|run| (run.state, run.gaps)) {
-            Err(_) => after.without_folder_times().assert_is(&before.without_folder_times(), &context),
+            Err(_) => after
+                .without_folder_times()
+                .assert_is(&before.without_folder_times(), &context),
             // A copy cannot be linked to a name that the run never touched, and the run says so.
-            Ok((RunState::Partial, gaps)) if gaps.iter().all(|gap| gap.ends_with("no longer a hard link")) => {}
+            Ok((RunState::Partial, gaps))
+                if gaps
+                    .iter()
+                    .all(|gap| gap.ends_with("no longer a hard link")) => {}
             Ok((state, gaps)) => {
                 assert_eq!(state, RunState::Complete, "{gaps:?} {context}");
                 let undone = undo(&bench.store, run);
@@ -69,9 +80,14 @@ fn check(bench: &Bench, modes: &[&str], change: impl Fn(&str) -> i64) {
                 undone_runs += 1;
             }
         }
-        bare(&bench.work, "chmod -R u+rwx . && rm -rf a b c d sed*").output().unwrap();
+        bare(&bench.work, "chmod -R u+rwx . && rm -rf a b c d sed*")
+            .output()
+            .unwrap();
     }
-    assert!(undone_runs > seeds / 2, "only {undone_runs} runs were undone");
+    assert!(
+        undone_runs > seeds / 2,
+        "only {undone_runs} runs were undone"
+    );
 }
 
 /// A change that cannot be saved is refused, so the run stays whole.
@@ -85,9 +101,17 @@ fn supervised(bench: &Bench, script: &str) -> i64 {
             let _ = sender.send(());
         }
     };
-    let running = belay_exec::start(bench.approve(bench.plan("bash ../script </dev/null")), options, observer).unwrap();
+    let running = belay_exec::start(
+        bench.approve(bench.plan("bash ../script </dev/null")),
+        options,
+        observer,
+    )
+    .unwrap();
     let control = running.control();
-    std::thread::spawn(move || held.iter().for_each(|()| control.decide(HeldAnswer::Refuse)));
+    std::thread::spawn(move || {
+        held.iter()
+            .for_each(|()| control.decide(HeldAnswer::Refuse))
+    });
     assert!(running.wait().succeeded());
     run
 }
@@ -100,11 +124,15 @@ fn random_operations_are_undone_exactly() {
 
 #[test]
 fn random_operations_are_undone_exactly_from_another_file_system() {
-    let Some(elsewhere) = belay_testkit::require("/dev/shm", tempfile::tempdir_in("/dev/shm").ok()) else {
+    let Some(elsewhere) = belay_testkit::require("/dev/shm", tempfile::tempdir_in("/dev/shm").ok())
+    else {
         return;
     };
     let mut bench = Bench::bash();
-    use_store(&mut bench, UndoStore::open(elsewhere.path(), UndoLimits::default()));
+    use_store(
+        &mut bench,
+        UndoStore::open(elsewhere.path(), UndoLimits::default()),
+    );
     check(&bench, OPEN_MODES, |script| supervised(&bench, script));
 }
 
@@ -113,7 +141,10 @@ fn random_operations_are_undone_exactly_from_predicted_paths() {
     let bench = Bench::bash();
     check(&bench, OPEN_MODES, |script| {
         let run = bench.options().id;
-        let snapshot = bench.store.begin(run, std::slice::from_ref(&bench.work)).unwrap();
+        let snapshot = bench
+            .store
+            .begin(run, std::slice::from_ref(&bench.work))
+            .unwrap();
         bare(&bench.work, script).output().unwrap();
         snapshot.finish().unwrap();
         run

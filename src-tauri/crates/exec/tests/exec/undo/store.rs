@@ -26,10 +26,20 @@ fn three_deletes() -> Bench {
 #[test]
 fn only_its_owner_can_enter_the_store() {
     let bench = Bench::bash();
-    by_hand(&bench.work, &format!("echo secret > a; mkdir -m 777 '{}'", bench.store.dir().display()));
+    by_hand(
+        &bench.work,
+        &format!(
+            "echo secret > a; mkdir -m 777 '{}'",
+            bench.store.dir().display()
+        ),
+    );
     bench.prints("umask 0; echo new > a");
     for name in ["", "1", "1/journal", "1/files", "1/files/0.copy"] {
-        assert_eq!(bench.store.dir().join(name).metadata().unwrap().mode() & 0o077, 0, "{name}");
+        assert_eq!(
+            bench.store.dir().join(name).metadata().unwrap().mode() & 0o077,
+            0,
+            "{name}"
+        );
     }
 }
 
@@ -45,8 +55,17 @@ fn a_command_cannot_remove_its_own_journal() {
 #[test]
 fn pruning_drops_the_oldest_runs_until_the_store_fits() {
     let bench = three_deletes();
-    assert_eq!((bench.store.prune().unwrap(), bench.store.size().unwrap()), (0, 300));
-    let small = UndoStore::open(bench.store.dir(), UndoLimits { max_bytes: 250, ..UndoLimits::default() });
+    assert_eq!(
+        (bench.store.prune().unwrap(), bench.store.size().unwrap()),
+        (0, 300)
+    );
+    let small = UndoStore::open(
+        bench.store.dir(),
+        UndoLimits {
+            max_bytes: 250,
+            ..UndoLimits::default()
+        },
+    );
     assert_eq!(small.prune().unwrap(), 100);
     assert_eq!(ids(&small), [3, 2]);
     assert_eq!(small.plan(1, &[]).unwrap_err().code(), "undo_no_copy");
@@ -57,7 +76,13 @@ fn pruning_drops_old_runs_but_never_one_that_is_running() {
     let bench = three_deletes();
     let live = bench.start("echo x > made; echo started; read -r _");
     live.expect("started");
-    let brief = UndoStore::open(bench.store.dir(), UndoLimits { max_age: Duration::ZERO, ..UndoLimits::default() });
+    let brief = UndoStore::open(
+        bench.store.dir(),
+        UndoLimits {
+            max_age: Duration::ZERO,
+            ..UndoLimits::default()
+        },
+    );
     assert!(eventually(|| brief.prune().is_ok() && ids(&brief) == [4]));
     assert_eq!(brief.run(4).unwrap().state, RunState::Running);
     assert_eq!(brief.plan(4, &[]).unwrap_err().code(), "undo_busy");
@@ -89,10 +114,16 @@ const FIXTURE_FOLDER: &[u8] = b"/tmp/belay-format-1-XXXXXX";
 
 #[test]
 fn a_store_in_format_1_still_opens_and_restores() {
-    let folder = tempfile::Builder::new().prefix("belay-format-1-").tempdir_in("/tmp").unwrap();
+    let folder = tempfile::Builder::new()
+        .prefix("belay-format-1-")
+        .tempdir_in("/tmp")
+        .unwrap();
     let (work, store) = (folder.path(), tempfile::tempdir().unwrap());
     let mut journal = include_bytes!("format-1/journal").to_vec();
-    while let Some(start) = journal.windows(FIXTURE_FOLDER.len()).position(|bytes| bytes == FIXTURE_FOLDER) {
+    while let Some(start) = journal
+        .windows(FIXTURE_FOLDER.len())
+        .position(|bytes| bytes == FIXTURE_FOLDER)
+    {
         journal[start..][..FIXTURE_FOLDER.len()].copy_from_slice(work.as_os_str().as_bytes());
     }
     let files: [(&str, &[u8]); 3] = [
@@ -108,10 +139,19 @@ fn a_store_in_format_1_still_opens_and_restores() {
 
     let store = UndoStore::open(store.path(), UndoLimits::default());
     let run = store.run(7).unwrap();
-    assert_eq!((run.state, run.changes, run.held_bytes), (RunState::Complete, 5, 12));
+    assert_eq!(
+        (run.state, run.changes, run.held_bytes),
+        (RunState::Complete, 5, 12)
+    );
     restore(&store, 7, &[], OnConflict::Overwrite);
     assert_eq!(fs::read_to_string(work.join("edited")).unwrap(), "old\n");
-    assert_eq!(fs::read_to_string(work.join("gone/link")).unwrap(), "deleted\n");
-    assert_eq!(work.join("gone/file").metadata().unwrap().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::read_to_string(work.join("gone/link")).unwrap(),
+        "deleted\n"
+    );
+    assert_eq!(
+        work.join("gone/file").metadata().unwrap().mode() & 0o777,
+        0o640
+    );
     assert!(!work.join("made").exists());
 }

@@ -45,19 +45,29 @@ impl Tree {
         } else if found.is_symlink() {
             content = format!("{:?}", fs::read_link(path).unwrap());
         } else if found.is_dir() {
-            let mut names: Vec<_> = fs::read_dir(path).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+            let mut names: Vec<_> = fs::read_dir(path)
+                .unwrap()
+                .map(|entry| entry.unwrap().file_name())
+                .collect();
             names.sort();
             for child in names {
                 self.add(&path.join(&child), &name.join(&child), first_names);
             }
         }
         let xattrs = xattr::list(path).into_iter().flatten();
-        let mut xattrs: Vec<String> = xattrs.map(|name| format!("{name:?}={:?}", xattr::get(path, &name).ok())).collect();
+        let mut xattrs: Vec<String> = xattrs
+            .map(|name| format!("{name:?}={:?}", xattr::get(path, &name).ok()))
+            .collect();
         xattrs.sort();
         if is_closed {
             fs::set_permissions(path, found.permissions()).unwrap();
         }
-        let first_name = || first_names.entry(found.ino()).or_insert_with(|| name.to_owned()).clone();
+        let first_name = || {
+            first_names
+                .entry(found.ino())
+                .or_insert_with(|| name.to_owned())
+                .clone()
+        };
         let item = Item {
             mode: format!("{:o}", found.mode()),
             owner: (found.uid(), found.gid()),
@@ -71,18 +81,34 @@ impl Tree {
     }
 
     pub(crate) fn without_folder_times(mut self) -> Self {
-        self.0.values_mut().filter(|item| item.is_dir).for_each(|item| item.modified = (0, 0));
+        self.0
+            .values_mut()
+            .filter(|item| item.is_dir)
+            .for_each(|item| item.modified = (0, 0));
         self
     }
 
     #[track_caller]
     pub(crate) fn assert_is(&self, wanted: &Self, context: &str) {
-        let names = self.0.keys().chain(wanted.0.keys().filter(|name| !self.0.contains_key(*name)));
+        let names = self
+            .0
+            .keys()
+            .chain(wanted.0.keys().filter(|name| !self.0.contains_key(*name)));
         let differences: Vec<String> = names
             .filter(|name| self.0.get(*name) != wanted.0.get(*name))
-            .map(|name| format!("{name:?}\n  is     {:?}\n  wanted {:?}", self.0.get(name), wanted.0.get(name)))
+            .map(|name| {
+                format!(
+                    "{name:?}\n  is     {:?}\n  wanted {:?}",
+                    self.0.get(name),
+                    wanted.0.get(name)
+                )
+            })
             .take(6)
             .collect();
-        assert!(differences.is_empty(), "{context}\n{}", differences.join("\n"));
+        assert!(
+            differences.is_empty(),
+            "{context}\n{}",
+            differences.join("\n")
+        );
     }
 }

@@ -25,7 +25,11 @@ fn again_as_nobody(filters: &[&str]) {
     fs::set_permissions(folder.path(), Permissions::from_mode(0o777)).unwrap();
     let program = std::env::current_exe().unwrap();
     // A file that this process had open for writing could still be busy when it is started.
-    let copied = Command::new("install").arg(&program).arg(crate::bench::helper()).arg(folder.path()).status();
+    let copied = Command::new("install")
+        .arg(&program)
+        .arg(crate::bench::helper())
+        .arg(folder.path())
+        .status();
     assert!(copied.unwrap().success());
     let output = Command::new(folder.path().join(Path::new(program.file_name().unwrap())))
         .args(filters)
@@ -39,7 +43,10 @@ fn again_as_nobody(filters: &[&str]) {
         .output()
         .unwrap();
     let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && !printed.contains(" 0 passed"), "{printed}");
+    assert!(
+        output.status.success() && !printed.contains(" 0 passed"),
+        "{printed}"
+    );
     eprint!("{}", String::from_utf8_lossy(&output.stderr));
 }
 
@@ -60,7 +67,12 @@ fn kills_lose_nothing_of_an_ordinary_user() {
 
 #[test]
 fn the_store_works_for_an_ordinary_user() {
-    again_as_nobody(&["undo::conflicts::", "undo::everyday::", "undo::limits::", "undo::store::"]);
+    again_as_nobody(&[
+        "undo::conflicts::",
+        "undo::everyday::",
+        "undo::limits::",
+        "undo::store::",
+    ]);
 }
 
 #[test]
