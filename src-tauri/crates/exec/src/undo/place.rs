@@ -10,6 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::compare::same_bytes;
+use super::disk::real_path;
 use super::error::UndoError;
 use super::format::Record;
 use super::journal::{Journal, Unsaved};
@@ -261,7 +262,12 @@ impl<'a> Placer<'a> {
 
     fn take_from_store(&mut self, path: &Path, index: usize) -> io::Result<()> {
         let link = self.ledger.folder.link(self.ledger.entries[index].file);
+        let kept = self.ledger.kept(index);
         self.announce_replacement(path)?;
+        // Putting it right will change it under its other names too, so the journal must know it.
+        if (kept.copied || kept.xattrs.is_some()) && platform::node(&link)?.links > 1 {
+            self.journal.before_move(&real_path(&link, false), path)?;
+        }
         match fs::rename(&link, path) {
             Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
                 self.replace(path, index, |spare| platform::clone_file(&link, spare))?;

@@ -276,6 +276,9 @@ impl<'a> Work<'a> {
 
     fn later_work(&self, index: usize) -> Option<&'static str> {
         let entry = &self.ledger.entries[index];
+        if self.was_edited_by_another_name(index) {
+            return Some("was changed after the run, through another hard link");
+        }
         let now = match (&self.now[index], &entry.after) {
             (State::Present(now), _) => now,
             (State::Absent, State::Present(after))
@@ -308,6 +311,15 @@ impl<'a> Work<'a> {
             State::Absent => Some("was created after the run"),
             State::Unknown => Some("may hold later work: the run's last change to it was not seen"),
         }
+    }
+
+    /// The run wrote to the file and removed this name, but a name that it never touched is left.
+    fn was_edited_by_another_name(&self, index: usize) -> bool {
+        let (file, kept) = (self.ledger.entries[index].file, self.ledger.kept(index));
+        let modified = |path: PathBuf| path.metadata().and_then(|found| found.modified()).ok();
+        kept.linked
+            && kept.copied
+            && modified(self.ledger.folder.link(file)) > modified(self.ledger.folder.journal())
     }
 
     /// The given conflicts, with each step that depends on one of them.

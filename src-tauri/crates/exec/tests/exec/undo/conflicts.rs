@@ -95,6 +95,27 @@ fn a_moved_file_stays_where_it_is_if_its_old_name_is_taken() {
 }
 
 #[test]
+fn a_later_edit_through_another_hard_link_is_a_conflict_too() {
+    let bench = after(
+        "echo old > a; ln a b",
+        "echo run >> a; rm a",
+        "echo mine >> b; touch -d tomorrow b",
+    );
+    assert_eq!(
+        conflicts(&bench),
+        ["a was changed after the run, through another hard link"]
+    );
+    let (plan, id) = (bench.store.plan(1, &[]).unwrap(), undo_id());
+    bench
+        .store
+        .restore(&plan, OnConflict::Overwrite, id)
+        .unwrap();
+    assert_eq!(read(&bench, "b"), "old\n");
+    undo(&bench.store, id);
+    assert_eq!(read(&bench, "b"), "old\nrun\nmine\n");
+}
+
+#[test]
 fn undo_never_writes_through_a_link_that_has_taken_a_folders_place() {
     let setup = "mkdir -p dir ../other; echo old > dir/a; echo theirs > ../other/a";
     let bench = after(setup, "rm dir/a", "rmdir dir; ln -s ../other dir");

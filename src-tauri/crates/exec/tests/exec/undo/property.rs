@@ -112,7 +112,8 @@ fn supervised(bench: &Bench, script: &str) -> i64 {
         held.iter()
             .for_each(|()| control.decide(HeldAnswer::Refuse))
     });
-    assert!(running.wait().succeeded());
+    let outcome = running.wait();
+    assert!(outcome.succeeded(), "{script}{outcome:?}");
     run
 }
 
