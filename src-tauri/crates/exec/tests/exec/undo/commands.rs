@@ -102,7 +102,7 @@ fn commands_that_name_their_files_are_undone_exactly_with_no_supervisor() {
         "mkdir -p a/b/c",
         "chmod -R go-rwx src",
         "touch app.ini new",
-        "gzip data.bin",
+        "truncate -s 1 data.bin",
         "find src -name '*.c' -delete",
     ];
     check(&bench, commands.into_iter(), Confinement::Predicted);
