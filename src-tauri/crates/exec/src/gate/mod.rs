@@ -212,16 +212,6 @@ impl Gate {
         settings.enforce(assessment)
     }
 
-    /// Whether `source`, which an untrusted run reported, does nothing but define `name`.
-    pub(crate) fn only_defines(&self, name: &str, source: &str, shell: &Shell) -> bool {
-        let Assessment { risk, state, .. } = self.check(source, shell.dialect(), shell, false);
-        risk == Risk::Safe
-            && state.functions == [name]
-            && state.variables.is_empty()
-            && state.aliases.is_empty()
-            && !(state.cwd || state.umask)
-    }
-
     fn rules(&self) -> &Rules {
         self.rules
             .get_or_init(|| Rules::load(self.options.rules_dir.as_deref()))

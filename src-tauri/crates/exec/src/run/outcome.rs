@@ -142,14 +142,6 @@ fn carry_state(plan: &Plan, report: &[u8], lent: &[(OsString, OsString)]) -> Opt
     after.cwd = real_path(&after.cwd).unwrap_or_else(|_| before.cwd.clone());
 
     let predicted = (plan.protection().confinement.is_read_only()).then(|| &plan.verdict().state);
-    if let Some(predicted) = predicted {
-        // A function's source is evaluated by later shells, which may not be confined.
-        after.functions.retain(|name, function| {
-            before.functions.get(name) == Some(function)
-                || !predicted.functions.contains(name)
-                || plan.gate().only_defines(name, &function.source, shell)
-        });
-    }
     shell.update(|state| state.absorb(before, &after, predicted));
 
     let moved = (plan.wishes().root).and_then(|root| shell.keep_inside(root));

@@ -137,6 +137,10 @@ impl State {
         view.variables = self.texts().collect();
         let folder = lossy(self.cwd.as_os_str());
         view.variables.insert("PWD".to_owned(), folder);
+        view.opaque = (self.variables.iter())
+            .filter(|(_, value)| !matches!(value, Value::Text(_)))
+            .map(|(name, _)| name.clone())
+            .collect();
         view.aliases = self.aliases.clone();
         view.functions = (self.functions.iter())
             .map(|(name, function)| (name.clone(), function.source.clone()))
@@ -174,12 +178,11 @@ impl State {
         follow_map(&mut self.aliases, &before.aliases, &after.aliases, |name| {
             predicted.is_none_or(|changes| names(&changes.aliases, name))
         });
-        follow_map(
-            &mut self.functions,
-            &before.functions,
-            &after.functions,
-            |name| predicted.is_none_or(|changes| names(&changes.functions, name)),
-        );
+        // A function's source is evaluated by later shells, which may not be confined.
+        let functions = &mut self.functions;
+        follow_map(functions, &before.functions, &after.functions, |_| {
+            predicted.is_none()
+        });
     }
 }
 

@@ -106,6 +106,7 @@ fn variables_aliases_functions_and_the_umask_carry_over() {
 
         let view = bench.shell.view();
         assert_eq!(view.aliases["greet"], "echo 'hello there'");
+        assert!(view.opaque.contains("list") && view.opaque.contains("ages"));
         assert!(view.functions["twice"].contains("$1$1"));
 
         bench.prints("unset SHARED plain LANG; unalias greet; unset -f twice");
@@ -224,4 +225,17 @@ fn a_command_with_a_nul_is_refused() {
     let approved = bench.approve(bench.plan("touch a\0b"));
     let error = belay_exec::start(approved, bench.options(), |_| {}).unwrap_err();
     assert!(error.to_string().contains("NUL"));
+}
+
+#[test]
+fn state_carries_over_from_the_read_only_sandbox() {
+    for bench in shells() {
+        let command = "cd ..; colour=red";
+        assert_eq!(bench.plan(command).risk(), belay_safety::Risk::Safe);
+        assert_eq!(bench.run(command).cwd, bench.home);
+        assert_eq!(
+            bench.prints("echo $colour; cat <<<\"$PWD\""),
+            format!("red\n{}", bench.home.display())
+        );
+    }
 }
