@@ -6,7 +6,7 @@ use crate::{
     matcher::Reading,
     request::Request,
     source::{Recipe, Shape},
-    token,
+    token::{self, Token},
 };
 
 /// The recipes whose output stands for exactly the files that they selected. "Delete them" after
@@ -37,9 +37,9 @@ pub(crate) fn subject(
         .values
         .iter()
         .filter(|value| !value.slot.nouns.is_empty());
-    let thing = things
-        .next()
-        .filter(|thing| thing.name != "place" && thing.slot.shape != Shape::Text)?;
+    let thing = things.next().filter(|thing| {
+        thing.name != "place" && !thing.slot.bare && thing.slot.shape != Shape::Text
+    })?;
     let ([text], None) = (thing.texts.as_slice(), things.next()) else {
         return None;
     };
@@ -56,14 +56,19 @@ pub(crate) fn subject(
 
 /// The request with its pronoun replaced by `subject`.
 pub(crate) fn resolve<'a>(request: &Request<'a>, subject: &str) -> Option<Request<'a>> {
+    substitute(request, token::split(subject, request.lexicon)?)
+}
+
+pub(crate) fn substitute<'a>(
+    request: &Request<'a>,
+    mut subject: Vec<Token>,
+) -> Option<Request<'a>> {
+    subject.last_mut()?.pause = false;
     let hits = request.hits("@pronoun");
     let pronoun = hits
         .iter()
         .max_by_key(|hit| (hit.end - hit.start, hit.start))?;
     let mut tokens = request.tokens.clone();
-    tokens.splice(
-        pronoun.start..pronoun.end,
-        token::split(subject, request.lexicon)?,
-    );
+    tokens.splice(pronoun.start..pronoun.end, subject);
     Some(Request::new(tokens, request.lexicon))
 }

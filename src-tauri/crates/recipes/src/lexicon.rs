@@ -3,7 +3,9 @@
 //! A known word is never taken for a name without evidence, which is what keeps "delete
 //! duplicates" from becoming `rm duplicates`.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 use crate::source::{FileKind, RecipeFile, SlotType};
 
@@ -18,20 +20,38 @@ pub(crate) struct Lexicon {
 
 /// Splits a list such as `delete|@remove get_rid_of` into its entries.
 pub(crate) fn entries(list: &str) -> impl Iterator<Item = &str> {
-    list.split([' ', '|', '\n']).filter(|word| !word.is_empty())
+    // Every request passes over all the lists, so this works on bytes.
+    let bytes = list.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        while at < bytes.len() {
+            let start = at;
+            while at < bytes.len() && !matches!(bytes[at], b' ' | b'|' | b'\n') {
+                at += 1;
+            }
+            at += 1;
+            if at - 1 > start {
+                return Some(&list[start..at - 1]);
+            }
+        }
+        None
+    })
 }
 
 /// Whether `list` has `word` as an entry of its own.
 pub(crate) fn lists(list: &str, word: &str) -> bool {
-    entries(list).any(|entry| entry.eq_ignore_ascii_case(word))
+    entries(list).any(|entry| entry.len() == word.len() && entry.eq_ignore_ascii_case(word))
 }
 
 impl Lexicon {
     /// Takes over the file's words. A class that exists already is extended.
     pub(crate) fn absorb(&mut self, file: &mut RecipeFile) {
         for (name, words) in std::mem::take(&mut file.words) {
-            // These two list values, which must stay usable as names.
-            if name != "namelike" && name != "extension" {
+            // These list values, which must stay usable as names.
+            if !matches!(
+                name.as_str(),
+                "namelike" | "extension" | "file_name" | "folder_name" | "domain"
+            ) {
                 self.learn(&words);
             }
             let class = self.classes.entry(name).or_default();
@@ -44,6 +64,9 @@ impl Lexicon {
             for phrase in recipe.say.as_slice() {
                 self.learn(phrase);
             }
+        }
+        for kind in file.kinds.values() {
+            self.learn(&kind.alone);
         }
         for slot in file.types.values() {
             self.learn(&slot.nouns);

@@ -13,6 +13,7 @@
 //! ```
 
 mod answer;
+mod aside;
 mod check;
 mod error;
 mod files;

@@ -3,11 +3,14 @@
 //! Each word must be a term, a value, a file filter, one of the recipe's `also` words or filler.
 //! Words that are merely tolerated add to a reading's cost, so the most specific recipe wins.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
+
+use rustc_hash::FxHashMap as HashMap;
 
 use crate::{
     Platform,
     files::{self, Span},
+    lexicon::entries,
     phrase::{self, Body, Slot, Term},
     request::Request,
     slot::{self, Candidate},
@@ -22,6 +25,8 @@ const MOST_STEPS: usize = 20_000;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Reading<'a> {
     pub(crate) cost: u32,
+    /// How many of the words the phrase required. At equal cost, more is more specific.
+    pub(crate) demanded: usize,
     pub(crate) values: Vec<Value<'a>>,
     pub(crate) filters: Vec<Span>,
     /// The command that the request chose by naming its program.
@@ -58,18 +63,14 @@ impl<'r, 'a> Matcher<'r, 'a> {
     pub(crate) fn readings(&self, recipe: &'a Recipe) -> Option<Vec<Reading<'a>>> {
         let mut readings = Vec::new();
         for phrase in recipe.say.as_slice() {
-            let missing = |term: Term<'a>| match term.body {
-                Body::Words(list) => !term.optional && self.request.hits(list).is_empty(),
-                Body::Slot(_) | Body::Files => false,
-            };
-            if phrase::terms(phrase).any(missing) {
+            if !phrase::required_words(phrase).all(|list| self.request.has(list)) {
                 continue;
             }
             let mut search = Search {
                 matcher: self,
                 recipe,
                 terms: template::with_default_slots(phrase, recipe),
-                seen: HashMap::new(),
+                seen: HashMap::default(),
                 steps: 0,
                 found: &mut readings,
             };
@@ -104,6 +105,7 @@ struct Progress {
     at: usize,
     /// One bit for each term that has been matched.
     used: u32,
+    demanded: usize,
     /// Each filled slot's term and candidate.
     values: Vec<(usize, usize)>,
     filters: Vec<usize>,
@@ -186,16 +188,18 @@ impl<'a> Search<'_, '_, 'a> {
         let is_verb = self.recipe.acts && index == 0;
         // A question may say a thing twice ("RAM memory"); a second verb is a second task.
         let again = state.has(index);
-        if again && (is_verb || self.recipe.acts && !self.terms[index].optional) {
+        if again && is_verb {
             return;
         }
         for hit in self.matcher.request.hits(list).iter() {
             if hit.start == state.progress.at && (hit.exact || !is_verb) {
-                next.push(
-                    state
-                        .advance(hit.end, if again { 2 } else { 0 })
-                        .using(index),
-                );
+                let mut state = state
+                    .advance(hit.end, if again { 2 } else { 0 })
+                    .using(index);
+                if !again && !self.terms[index].optional {
+                    state.progress.demanded += hit.end - hit.start;
+                }
+                next.push(state);
             }
         }
     }
@@ -225,7 +229,10 @@ impl<'a> Search<'_, '_, 'a> {
         let candidates = self.matcher.candidates(slot, slot_type);
         for (reach, marked) in starts {
             for (number, candidate) in candidates.iter().enumerate() {
-                if reach.contains(&candidate.start) && (!candidate.loose || slot.loose || marked) {
+                if reach.contains(&candidate.start)
+                    && (!candidate.loose || slot.loose || marked)
+                    && !self.is_own_word(candidate)
+                {
                     let cost = candidate.cost + u32::from(out_of_order && !marked);
                     let mut state = state.advance(candidate.end, cost).using(index);
                     state.progress.values.push((index, number));
@@ -233,6 +240,18 @@ impl<'a> Search<'_, '_, 'a> {
                 }
             }
         }
+    }
+
+    /// In "stop the docker container", "docker" belongs to the task and names nothing.
+    fn is_own_word(&self, candidate: &Candidate) -> bool {
+        let request = self.matcher.request;
+        let named = (candidate.start..candidate.end)
+            .any(|at| request.tokens[at].quoted || request.start_of(at, "@called").is_some());
+        !named
+            && candidate
+                .values
+                .iter()
+                .any(|value| entries(&self.recipe.also).any(|word| word == value))
     }
 
     fn read_filter(&self, state: &State, index: usize, next: &mut Vec<State>) {
@@ -319,6 +338,7 @@ impl<'a> Search<'_, '_, 'a> {
         let progress = &state.progress;
         let reading = Reading {
             cost: state.cost,
+            demanded: progress.demanded,
             values: progress.values.iter().filter_map(value).collect(),
             filters: progress
                 .filters

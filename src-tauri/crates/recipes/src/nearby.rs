@@ -32,7 +32,10 @@ pub(crate) fn rank<'a>(
                 .iter()
                 .filter(|overlap| overlap.strength[at] > 0.5)
                 .count();
+            // The task comes first, and what qualifies it later.
+            let earlier = meaningful[..at].iter().filter(|counts| **counts).count();
             (recipes.len() as f64 / (1.0 + users as f64)).ln().max(0.1)
+                / (1.0 + 0.4 * earlier as f64)
         })
         .collect();
     let mut scored: Vec<(f64, &Recipe)> = Vec::new();
@@ -83,6 +86,9 @@ struct Overlap {
 fn overlap<'a>(request: &Request<'a>, recipe: &'a Recipe, meaningful: &[bool]) -> Overlap {
     let mut strength = vec![0.0_f64; request.len()];
     let mut mark = |list: &'a str, value: f64| {
+        if !request.has(list) {
+            return false;
+        }
         let hits = request.hits(list);
         for at in hits
             .iter()
@@ -91,7 +97,7 @@ fn overlap<'a>(request: &Request<'a>, recipe: &'a Recipe, meaningful: &[bool]) -
         {
             strength[at] = strength[at].max(value);
         }
-        !hits.is_empty()
+        true
     };
     mark(&recipe.also, 0.4);
     let mut completeness = 0.0_f64;
@@ -100,7 +106,7 @@ fn overlap<'a>(request: &Request<'a>, recipe: &'a Recipe, meaningful: &[bool]) -
         for term in phrase::terms(phrase) {
             let list = match term.body {
                 Body::Words(list) => list,
-                Body::Files => "@file|@folder|@extension|@modified|older|larger|bigger",
+                Body::Files => "@file|@folder|pdf|jpg|png|txt|csv|@modified|older|larger|bigger",
                 Body::Slot(slot) => request
                     .lexicon
                     .types

@@ -56,6 +56,27 @@ pub(crate) fn terms(phrase: &str) -> impl Iterator<Item = Term<'_>> {
     })
 }
 
+/// The word lists that a request must draw on. Nearly every phrase is ruled out by its first, so
+/// this avoids parsing the rest.
+pub(crate) fn required_words(phrase: &str) -> impl Iterator<Item = &str> {
+    let bytes = phrase.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        while at < bytes.len() {
+            let (start, mut required) = (at, true);
+            while at < bytes.len() && bytes[at] > b' ' {
+                required &= !matches!(bytes[at], b'<' | b'?' | b'.');
+                at += 1;
+            }
+            at += 1;
+            if required && at - 1 > start {
+                return Some(&phrase[start..at - 1]);
+            }
+        }
+        None
+    })
+}
+
 fn body(text: &str) -> Body<'_> {
     let parts = text
         .split_once('<')

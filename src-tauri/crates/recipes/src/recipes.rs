@@ -1,7 +1,9 @@
 //! The phrasebook: an answer is the single cheapest reading of a request, or there is none.
 
+use std::cmp::Reverse;
+
 use crate::{
-    Example, Match, Platform, RecipeError, Target, check,
+    Example, Match, Platform, RecipeError, Target, aside, check,
     files::Selection,
     follow_up,
     lexicon::Lexicon,
@@ -13,6 +15,8 @@ use crate::{
 };
 
 const BUILTIN: &str = include_str!(concat!(env!("OUT_DIR"), "/builtin.json"));
+/// Lets a recipe made for the purpose win over a file search with no conditions.
+const PLAIN_SELECTION_COST: u32 = 8;
 const PLATFORMS: [Platform; 3] = [Platform::Gnu, Platform::MacOs, Platform::PowerShell];
 
 /// The built-in recipes, and any that the user added.
@@ -162,8 +166,13 @@ impl Recipes {
                 Some(outcome) => outcome,
             }
         };
-        let outcome = match attempt(&request) {
-            Outcome::NotUnderstood => attempt(&request.corrected()?),
+        let with_or_without_remarks = |request: &_| match attempt(request) {
+            Outcome::NotUnderstood => aside::without_remarks(request)
+                .map_or(Outcome::NotUnderstood, |task| attempt(&task)),
+            outcome => outcome,
+        };
+        let outcome = match with_or_without_remarks(&request) {
+            Outcome::NotUnderstood => with_or_without_remarks(&request.corrected()?),
             outcome => outcome,
         };
         match outcome {
@@ -186,8 +195,13 @@ impl Recipes {
             };
             for reading in readings {
                 if let Some(selection) = selection(recipe, &reading) {
+                    let plain = !recipe.acts && selection.as_ref().is_some_and(Selection::is_plain);
                     found.push((
-                        (reading.cost, index < self.first_added),
+                        (
+                            reading.cost + if plain { PLAIN_SELECTION_COST } else { 0 },
+                            index < self.first_added,
+                            Reverse(reading.demanded),
+                        ),
                         recipe,
                         reading,
                         selection,

@@ -3,7 +3,9 @@
 //! A listed word matches itself and its inflections, so `stop` matches "stopped" while `stopped`
 //! does not match "stop". Articles inside a phrase are skipped.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
+
+use rustc_hash::FxHashMap as HashMap;
 
 use crate::{
     lexicon::{Lexicon, entries, lists},
@@ -28,7 +30,10 @@ pub(crate) struct Request<'a> {
     forms: Vec<Vec<String>>,
     articles: Vec<bool>,
     phrases: HashMap<String, Vec<Hit>>,
-    cache: RefCell<HashMap<&'a str, Rc<[Hit]>>>,
+    /// For each first byte, a bit for each length of phrase. It spares most look-ups.
+    sieve: [u64; 256],
+    /// By the address and length of the list, which outlives the request.
+    cache: RefCell<HashMap<(usize, usize), Rc<[Hit]>>>,
 }
 
 impl<'a> Request<'a> {
@@ -47,10 +52,12 @@ impl<'a> Request<'a> {
                 .map(|t| lists(article_list, &t.word))
                 .collect(),
             tokens,
-            phrases: HashMap::new(),
+            phrases: HashMap::default(),
+            sieve: [0; 256],
             cache: RefCell::default(),
         };
-        let mut phrases = HashMap::new();
+        request.add_implied_plurals();
+        let mut phrases = HashMap::default();
         for start in 0..request.len() {
             for (index, form) in request.forms[start].iter().enumerate() {
                 let hit = Hit {
@@ -61,8 +68,24 @@ impl<'a> Request<'a> {
                 request.index(form.clone(), hit, 1, &mut phrases);
             }
         }
+        for phrase in phrases.keys().filter(|phrase| !phrase.is_empty()) {
+            request.sieve[usize::from(phrase.as_bytes()[0])] |= 1 << (phrase.len() % 64);
+        }
         request.phrases = phrases;
         request
+    }
+
+    /// "every docker image" says what "docker images" does.
+    fn add_implied_plurals(&mut self) {
+        for at in 1..self.len() {
+            let every = (at.saturating_sub(2)..at).any(|before| self.word(before) == "every");
+            let plural = ["s", "es"].map(|ending| format!("{}{ending}", self.word(at)));
+            if every
+                && let Some(plural) = plural.into_iter().find(|plural| self.lexicon.knows(plural))
+            {
+                self.forms[at].push(plural);
+            }
+        }
     }
 
     fn index(&self, phrase: String, hit: Hit, words: usize, into: &mut HashMap<String, Vec<Hit>>) {
@@ -89,17 +112,21 @@ impl<'a> Request<'a> {
         into.entry(phrase).or_default().push(hit);
     }
 
-    /// The same request with its typing errors mended, if it has any.
+    /// The same request with its typing errors mended and its compounds split, if it has any.
     pub(crate) fn corrected(&self) -> Option<Self> {
         let mut tokens = self.tokens.clone();
         for (at, token) in tokens.iter_mut().enumerate() {
             if !self.is_known(at)
-                && !self.is(at, "@namelike|@extension")
+                && !self.is(at, "@namelike|@extension|@file_name|@folder_name")
                 && let Some(word) = self.lexicon.correct(&token.word)
             {
                 token.word = word;
             }
         }
+        let tokens: Vec<Token> = tokens
+            .into_iter()
+            .flat_map(|token| token.unhyphenated(self.lexicon))
+            .collect();
         (tokens != self.tokens).then(|| Self::new(tokens, self.lexicon))
     }
 
@@ -128,29 +155,44 @@ impl<'a> Request<'a> {
         at
     }
 
+    fn find(&self, entry: &str) -> Option<&Vec<Hit>> {
+        let lengths = self.sieve[usize::from(entry.as_bytes()[0])];
+        if lengths & (1 << (entry.len() % 64)) == 0 {
+            return None;
+        }
+        self.phrases.get(entry)
+    }
+
+    fn class_hits(&self, reference: &str) -> Rc<[Hit]> {
+        self.hits(self.lexicon.class(&reference[1..]).unwrap_or_default())
+    }
+
+    /// Whether any entry of `list` occurs.
+    pub(crate) fn has(&self, list: &str) -> bool {
+        entries(list).any(|entry| match entry.as_bytes()[0] {
+            b'@' => !self.class_hits(entry).is_empty(),
+            _ => self.find(entry).is_some(),
+        })
+    }
+
     /// Every place where an entry of `list` occurs.
     pub(crate) fn hits(&self, list: &'a str) -> Rc<[Hit]> {
-        if let Some(hits) = self.cache.borrow().get(list) {
+        let key = (list.as_ptr().addr(), list.len());
+        if let Some(hits) = self.cache.borrow().get(&key) {
             return hits.clone();
         }
         let mut hits = Vec::new();
         for entry in entries(list) {
-            match entry.strip_prefix('@') {
-                Some(name) => {
-                    let class = self.lexicon.class(name).unwrap_or_default();
-                    if entry.len() == list.len() {
-                        hits.extend_from_slice(&self.hits(class));
-                    } else {
-                        hits.extend_from_slice(&self.hits(entry));
-                    }
-                }
-                None => hits.extend(self.phrases.get(entry).into_iter().flatten()),
+            if entry.as_bytes()[0] == b'@' {
+                hits.extend_from_slice(&self.class_hits(entry));
+            } else if let Some(found) = self.find(entry) {
+                hits.extend_from_slice(found);
             }
         }
         hits.sort_unstable();
         hits.dedup();
         let hits: Rc<[Hit]> = hits.into();
-        self.cache.borrow_mut().insert(list, hits.clone());
+        self.cache.borrow_mut().insert(key, hits.clone());
         hits
     }
 

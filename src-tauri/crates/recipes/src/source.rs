@@ -27,6 +27,8 @@ pub(crate) struct FileKind {
     /// Words that stand alone, as "photos" does.
     pub(crate) alone: String,
     pub(crate) extensions: String,
+    /// Patterns for the whole name.
+    pub(crate) names: String,
 }
 
 /// What a slot accepts.
@@ -50,6 +52,10 @@ pub(crate) struct SlotType {
     pub(crate) nested: bool,
     /// Whether a value must be a name, with no folder in front.
     pub(crate) bare: bool,
+    /// Whether an ordinary word can be a value, as it can when something is given a name.
+    pub(crate) any_word: bool,
+    /// Whether values are written in lower case.
+    pub(crate) lower_case: bool,
     /// Whether a value that is not `known` must have one of the nouns beside it.
     pub(crate) needs_noun: bool,
     /// Whether whatever looks like a file name is left to other recipes.

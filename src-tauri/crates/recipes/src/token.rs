@@ -30,6 +30,25 @@ impl Token {
         }
     }
 
+    /// The words of a compound such as "memory-hungry" or "16-character", or else the token.
+    pub(crate) fn unhyphenated(self, lexicon: &Lexicon) -> Vec<Self> {
+        let parts: Vec<Self> = self
+            .text
+            .split('-')
+            .map(|part| Self::plain(part, false))
+            .collect();
+        let ordinary = |part: &Self| {
+            lexicon.knows(&part.word)
+                || !lexicon.stems(&part.word).is_empty()
+                || part.word.parse::<u16>().is_ok()
+        };
+        if parts.len() > 1 && !self.quoted && parts.iter().all(ordinary) {
+            parts
+        } else {
+            vec![self]
+        }
+    }
+
     /// Text that splits back into this token.
     pub(crate) fn source(&self) -> Option<String> {
         if self.quoted {
@@ -117,7 +136,7 @@ fn push_word(typed: &str, lexicon: &Lexicon, tokens: &mut Vec<Token>) {
     let token = Token::plain(text, pause);
     let expansion = match lexicon.spelled_out(&token.word) {
         Some(words) => Some(words.to_owned()),
-        None => contraction(text, &token.word),
+        None => contraction(text, &token.word).or_else(|| line_range(text, tokens)),
     };
     let Some(expansion) = expansion else {
         tokens.push(token);
@@ -127,6 +146,18 @@ fn push_word(typed: &str, lexicon: &Lexicon, tokens: &mut Vec<Token>) {
     while let Some(word) = words.next() {
         tokens.push(Token::plain(word, pause && words.peek().is_none()));
     }
+}
+
+/// "lines 10-20".
+fn line_range(text: &str, before: &[Token]) -> Option<String> {
+    let (first, last) = text
+        .split_once(['-', '–'])
+        .filter(|_| before.last().is_some_and(|token| token.word == "lines"))?;
+    Some(format!(
+        "{} to {}",
+        first.parse::<u32>().ok()?,
+        last.parse::<u32>().ok()?
+    ))
 }
 
 fn contraction(text: &str, word: &str) -> Option<String> {

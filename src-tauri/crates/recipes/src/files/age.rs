@@ -62,8 +62,8 @@ fn condition(
             .and_then(|next| amount(request, next))
     };
     let ago = |(age, end)| Some((age, request.end_of(end, "ago|old")?));
-    if let Some((age, end)) =
-        after("older_than|older_then|older").or_else(|| after("@over|before").and_then(ago))
+    if let Some((age, end)) = after("older_than|older_then|more_old_than|older")
+        .or_else(|| after("@over|before").and_then(ago))
     {
         return Some((Test::Older(clock, age), request.skip(end, "old")));
     }

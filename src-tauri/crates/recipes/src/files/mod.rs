@@ -1,6 +1,7 @@
 //! File filters, which compose: any number of them select the files for one action.
 
 mod age;
+mod names;
 mod reader;
 mod selection;
 mod syntax;
@@ -33,6 +34,8 @@ enum Filter {
     Every,
     /// "logs": files only if something else in the request says so.
     Vague,
+    /// A "modified" that stands apart from its time: "modified in /etc this week".
+    Dated,
     Place(String),
     Recursive(bool),
     Depth(u64),

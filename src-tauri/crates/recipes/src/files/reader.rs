@@ -2,7 +2,6 @@
 
 use super::{Filter, Kind, Span, Test, age};
 use crate::{
-    lexicon::entries,
     quantity,
     request::Request,
     slot::{
@@ -62,20 +61,16 @@ fn is_condition(span: &Span) -> bool {
         .any(|filter| matches!(filter, Filter::Kind(_) | Filter::Place(_) | Filter::Every))
 }
 
-fn named(patterns: Vec<String>, any_case: bool) -> Filter {
-    Filter::Test(Test::Name { patterns, any_case })
-}
-
-struct Reader<'r, 'a> {
-    request: &'r Request<'a>,
+pub(super) struct Reader<'r, 'a> {
+    pub(super) request: &'r Request<'a>,
     places: Vec<Candidate>,
     texts: Vec<Candidate>,
-    start: usize,
+    pub(super) start: usize,
     spans: Vec<Span>,
 }
 
 impl Reader<'_, '_> {
-    fn add(&mut self, end: usize, cost: u32, filters: Vec<Filter>) {
+    pub(super) fn add(&mut self, end: usize, cost: u32, filters: Vec<Filter>) {
         self.spans.push(Span {
             start: self.start,
             end,
@@ -88,7 +83,7 @@ impl Reader<'_, '_> {
         self.add(end, 2, vec![Filter::Test(test)]);
     }
 
-    fn after(&self, list: &'static str) -> Option<usize> {
+    pub(super) fn after(&self, list: &'static str) -> Option<usize> {
         self.request.end_of(self.start, list)
     }
 
@@ -108,186 +103,19 @@ impl Reader<'_, '_> {
                 self.add(end, 1, filters);
             }
         }
+        // "what changed today"
+        if let Some(end) = self.after("what")
+            && self
+                .request
+                .is(self.request.skip(end, "@linking|got"), "@modified")
+        {
+            self.add(end, 4, vec![Filter::Kind(Kind::File)]);
+        }
+        if let Some(end) = self.after("@modified") {
+            self.add(end, 3, vec![Filter::Dated]);
+        }
         if let Some(end) = self.after("@all") {
             self.add(end, 1, vec![Filter::Every]);
-        }
-    }
-
-    /// One extension or family of them, and whether it names files with no noun after it.
-    fn one_extension(&self, at: usize) -> Option<(Vec<String>, bool, usize)> {
-        let request = self.request;
-        let token = request.tokens.get(at)?;
-        let lexicon = request.lexicon;
-        let pattern = |extension: &str| format!("*.{extension}");
-        if let Some(extension) = token
-            .text
-            .strip_prefix("*.")
-            .filter(|rest| !rest.contains('/'))
-        {
-            return Some((vec![pattern(extension)], true, at + 1));
-        }
-        if let Some(extension) = token.text.strip_prefix('.') {
-            let short =
-                (1..=4).contains(&extension.len()) && extension.chars().all(char::is_alphanumeric);
-            let named = request.is(at, "@file_name|@folder_name");
-            let valid = shape::is_extension(lexicon, extension) || short && !named;
-            return valid.then(|| (vec![pattern(extension)], true, at + 1));
-        }
-        for kind in lexicon.kinds.values() {
-            let alone = request.end_of(at, &kind.alone);
-            if let Some(end) = alone.or_else(|| request.end_of(at, &kind.before)) {
-                return Some((
-                    entries(&kind.extensions).map(pattern).collect(),
-                    alone.is_some(),
-                    end,
-                ));
-            }
-        }
-        let word = request.word(at);
-        if shape::is_extension(lexicon, word) {
-            return Some((vec![pattern(word)], !request.is_known(at), at + 1));
-        }
-        let singular = word
-            .strip_suffix('s')
-            .filter(|word| word.len() > 2 && shape::is_extension(lexicon, word))?;
-        Some((vec![pattern(singular)], true, at + 1))
-    }
-
-    /// "jpg, png and gif".
-    fn extensions(&self, at: usize) -> Option<(Vec<String>, bool, usize)> {
-        let (mut patterns, mut alone, mut end) = self.one_extension(at)?;
-        loop {
-            let joined = self
-                .request
-                .take(self.request.skip(end, "files"), "and|or|&");
-            let next = joined.or(self.request.tokens[end - 1].pause.then_some(end));
-            let Some((more, more_alone, more_end)) = next.and_then(|next| self.one_extension(next))
-            else {
-                return Some((patterns, alone, end));
-            };
-            patterns.extend(more);
-            (alone, end) = (more_alone, more_end);
-        }
-    }
-
-    fn extension(&mut self) {
-        let request = self.request;
-        let introduced = self.after("@extension_is");
-        let at = introduced
-            .or_else(|| self.after("with|having"))
-            .map_or(self.start, |at| request.skip_articles(at));
-        let Some((patterns, alone, end)) = self.extensions(at) else {
-            return;
-        };
-        let trailing = request.end_of(end, "extension|file_extension|suffix|ending|format");
-        let noun = request.end_of(end, "@file_noun");
-        let mut filters = vec![Filter::Kind(Kind::File), named(patterns, true)];
-        if introduced.is_some() || trailing.is_some() {
-            self.add(trailing.unwrap_or(end), 2, filters);
-        } else if at == self.start && (alone || noun.is_some()) {
-            let end = noun.unwrap_or(end);
-            let last = request.word(end - 1);
-            if !last.ends_with('s') && !last.starts_with('*') && !request.tokens[end - 1].quoted {
-                filters.push(Filter::Singular);
-            }
-            if noun.is_none() && request.is(at, "log|image|backup|archive|document|script") {
-                filters.push(Filter::Vague);
-            }
-            self.add(end, 2, filters);
-        }
-    }
-
-    /// A piece of a file name at `at`.
-    fn fragment(&self, at: usize) -> Option<(String, usize)> {
-        let request = self.request;
-        let at = request
-            .take(at, "word|letter|text|string|prefix")
-            .unwrap_or(at);
-        let token = request.tokens.get(at)?;
-        let function_word =
-            token.text.len() > 1 && request.is(at, "@article|@preposition|@linking|@called");
-        let unusable = token.text.is_empty() || token.text.contains(['/', '\\', '[']);
-        let vague = request.is(
-            at,
-            "space|number|digit|uppercase|lowercase|capital|date|dot|underscore|dash|special",
-        );
-        (!function_word && !unusable && !vague).then(|| (token.text.clone(), at + 1))
-    }
-
-    fn name(&mut self) {
-        let request = self.request;
-        let shapes = [
-            ("@called|matching|matches|match", "", ""),
-            ("@name_contains", "*", "*"),
-            ("@starts_with", "", "*"),
-            ("@ends_with", "*", ""),
-        ];
-        for (list, before, behind) in shapes {
-            if let Some((text, end)) = self.after(list).and_then(|at| self.fragment(at)) {
-                // A bare word after "ending in" or "named" rarely includes the extension.
-                let mut patterns = vec![format!("{before}{text}{behind}")];
-                if behind.is_empty() && !text.contains(['.', '*']) {
-                    patterns.push(format!("{before}{text}.*"));
-                }
-                self.add(end, 3, vec![named(patterns, true)]);
-            }
-        }
-        if let Some((text, end)) = self
-            .after("with|@containing|have|has")
-            .and_then(|at| self.fragment(at))
-            && let Some(end) = request.take(end, "@in_name")
-        {
-            self.add(end, 2, vec![named(vec![format!("*{text}*")], true)]);
-        }
-        if let Some(end) = self
-            .after("with_spaces|@containing_spaces")
-            .and_then(|at| request.take(at, "@in_name"))
-        {
-            self.add(end, 2, vec![named(vec!["* *".to_owned()], false)]);
-        }
-        let at = self.start;
-        let token = &request.tokens[at];
-        if token.text.contains('*') && !token.text.contains('[') {
-            let (folder, pattern) = token.text.rsplit_once('/').unwrap_or(("", &token.text));
-            let mut filters = vec![
-                Filter::Kind(Kind::File),
-                named(vec![pattern.to_owned()], false),
-            ];
-            if !folder.is_empty() {
-                filters.extend([Filter::Place(folder.to_owned()), Filter::Recursive(false)]);
-            }
-            if !shape::is_glob(folder)
-                && !token.text.starts_with("/*")
-                && !folder.starts_with('$')
-                && !pattern.is_empty()
-            {
-                self.add(at + 1, 3, filters);
-            }
-            return;
-        }
-        if token.text.contains(['/', '\\', '[', '?'])
-            || token.text.trim_matches(['.', '~']).is_empty()
-        {
-            return;
-        }
-        let name = || named(vec![token.text.clone()], false);
-        let plural = |list| {
-            request
-                .end_of(at + 1, list)
-                .filter(|end| request.is_inflected(end - 1))
-        };
-        let every = request.start_of(at, "@all|all_the|all_of_the").is_some();
-        let is_file = shape::look(request.lexicon, Shape::File, &token.text) == Look::Plain;
-        let generated = request.is(at, "node_modules|__pycache__");
-        if is_file && self.one_extension(at).is_none() {
-            if let Some(end) = plural("@file").or(every.then_some(at + 1)) {
-                self.add(end, 3, vec![Filter::Kind(Kind::File), name()]);
-            }
-        } else if (token.quoted || request.is(at, "@folder_name") || generated)
-            && let Some(end) = plural("@folder")
-                .or((every && (generated || request.is(at + 1, "@folder"))).then_some(at + 1))
-        {
-            self.add(end, 3, vec![Filter::Kind(Kind::Folder), name()]);
         }
     }
 
@@ -500,7 +328,7 @@ impl Reader<'_, '_> {
             .after("owned_by|belonging_to|belong_to")
             .map(|at| request.skip(at, "user"))
             && let Some(token) = request.tokens.get(at)
-            && (slot::can_name(request, at) || token.word == "root")
+            && (slot::can_name(request, at) || token.word == "nobody")
             && shape::look(request.lexicon, Shape::Name, &token.text) != Look::Wrong
         {
             self.test(at + 1, Test::Owner(token.text.clone()));

@@ -38,7 +38,7 @@ impl Selection {
                 Filter::Depth(value) => agree(&mut depth, *value)?,
                 Filter::Recursive(value) => agree(&mut recursive, *value)?,
                 Filter::Test(test) => tests.push(test.clone()),
-                Filter::Singular | Filter::Every | Filter::Vague => {}
+                Filter::Singular | Filter::Every | Filter::Vague | Filter::Dated => {}
             }
         }
         tests.sort();
@@ -62,11 +62,19 @@ impl Selection {
                     .any(|f| matches!(f, Filter::Test(Test::Name { .. })))
         });
         let unclear = families.count() > 1
+            || has(Filter::Dated)
+                && !tests.iter().any(|test| {
+                    matches!(
+                        test,
+                        Test::Newer(..) | Test::Older(..) | Test::Today | Test::Yesterday
+                    )
+                })
             || tests.contains(&Test::Broken) && kind != Kind::Link
             || has(Filter::Vague) && tests.len() == 1 && place.is_none() && !has(Filter::Every);
         let unbounded = tests.is_empty() && place.is_none() || place == Some("/");
         let only_one = has(Filter::Singular) && !has(Filter::Every);
-        if unclear || acts && (unbounded || only_one) {
+        let nothing_to_find = only_one && tests.is_empty() && place.is_none() && kind == Kind::Link;
+        if unclear || nothing_to_find || acts && (unbounded || only_one) {
             return None;
         }
         // Looking is recursive once there is something to look for. Changing stays at the top
@@ -105,6 +113,13 @@ impl Selection {
             self.tests.push(Test::Outside(name.to_owned()));
             self.tests.sort();
         }
+    }
+
+    /// Whether this is no more than what a listing of the folder shows.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.tests.is_empty()
+            && self.depth == Some(1)
+            && matches!(self.kind, Kind::File | Kind::Any)
     }
 
     /// Words that make a later request look as deep as this one did.

@@ -35,12 +35,17 @@ pub(crate) fn candidates<'a>(request: &Request<'a>, slot: &'a SlotType) -> Vec<C
             let noun_after = request
                 .end_of(value.end, &slot.nouns)
                 .filter(|end| !request.tokens[value.end - 1].pause && is_noun(request, slot, *end));
-            // "the corrupted file" describes a file, and does not name it.
-            let describes = value.loose && called.is_none() && is_adjective(request, at);
+            // "the corrupted folder" and "the log file" describe, and do not name.
+            let describes = value.loose
+                && called.is_none()
+                && !request.tokens[at].quoted
+                && (is_adjective(request, at) || request.is(value.end, "@file|script|document"));
             if noun_before.is_some() || noun_after.is_some() && !describes {
                 value.loose = false;
             } else if value.loose
-                && (slot.needs_noun || request.end_of(value.end, "@file|@folder").is_some())
+                && (slot.needs_noun
+                    || is_common_noun(request, slot, at)
+                    || request.end_of(value.end, "@file|@folder").is_some())
             {
                 continue;
             }
@@ -51,7 +56,11 @@ pub(crate) fn candidates<'a>(request: &Request<'a>, slot: &'a SlotType) -> Vec<C
             } else {
                 2 - u32::from(narrow)
             };
-            for start in [Some(at), called, noun_before].into_iter().flatten() {
+            let last_noun = noun_before.map(|_| called.unwrap_or(at) - 1);
+            for start in [Some(at), called, last_noun, noun_before]
+                .into_iter()
+                .flatten()
+            {
                 for end in [Some(value.end), noun_after].into_iter().flatten() {
                     found.push(Candidate {
                         start,
@@ -103,6 +112,17 @@ fn is_noun(request: &Request, slot: &SlotType, end: usize) -> bool {
 fn noun_ending_at<'a>(request: &Request<'a>, slot: &'a SlotType, end: usize) -> Option<usize> {
     let start = request.start_of(end, &slot.nouns)?;
     (is_noun(request, slot, end) || request.end_of(end, "@called").is_some()).then_some(start)
+}
+
+/// "the database" is a thing and not a name, unlike "the Database" or "the database folder".
+fn is_common_noun(request: &Request, slot: &SlotType, at: usize) -> bool {
+    let token = &request.tokens[at];
+    let plain_word = !token.quoted && token.text.chars().all(char::is_lowercase);
+    let named_shape = slot.shape.is_path() || matches!(slot.shape, Shape::Name | Shape::Text);
+    let superlative = request.word(at).ends_with("est")
+        && request.word(at).len() > 6
+        && request.is(at + 1, "@line|word");
+    superlative || named_shape && plain_word && at > 0 && request.is(at - 1, "the|my|a|an|our|some")
 }
 
 fn is_adjective(request: &Request, at: usize) -> bool {
@@ -245,6 +265,7 @@ fn named_values<'a>(
     let text = match slot.shape {
         Shape::Variable => token.text.trim_start_matches('$'),
         Shape::Extension => token.text.trim_start_matches(['*', '.']),
+        _ if slot.lower_case => &lower,
         _ => &token.text,
     };
     let dotted_folder = slot.shape == Shape::Folder
@@ -278,12 +299,32 @@ fn named_values<'a>(
         && !request.is(at, "@article|@preposition|@linking|@called");
     let shouted = slot.shape == Shape::Variable && !text.contains(char::is_lowercase);
     let plain_look = look == Look::Plain && (slot.shape != Shape::Text || can_name(request, at));
-    if !(plain_look || spoken || shouted || can_name(request, at)) {
+    // "the restore folder" names a folder, where "the current folder" describes one.
+    let beside_noun = match slot.shape {
+        Shape::Name => after_noun && !request.is_inflected(at),
+        Shape::Folder | Shape::Path => {
+            request.is(at + 1, "@folder") && !request.is_inflected(at + 1)
+        }
+        _ => false,
+    };
+    if slot.shape == Shape::Name && after_noun && request.is(at, "@log|@status|@usage|image") {
+        return Vec::new();
+    }
+    let ordinary = (slot.any_word || beside_noun)
+        && !request.is(at, "@descriptive")
+        && !is_adjective(request, at)
+        && quantity::number(request, at).is_none();
+    if !(plain_look || spoken || shouted || ordinary || can_name(request, at)) {
         return Vec::new();
     }
     vec![Candidate {
         loose: !plain_look,
-        ..plain(at, at + 1, text, u32::from(known))
+        ..plain(
+            at,
+            at + 1,
+            text,
+            u32::from(known) + 2 * u32::from(known && ordinary && !can_name(request, at)),
+        )
     }]
 }
 
@@ -343,6 +384,7 @@ fn nested_paths(request: &Request, names: &[Candidate]) -> Vec<Candidate> {
 /// Adds the readings of several values in a row: "a.txt, b.txt and c.txt".
 pub(crate) fn with_lists(request: &Request, singles: &[Candidate]) -> Vec<Candidate> {
     const MOST_READINGS: usize = 400;
+    let command_like = request.is(0, "pip|pip3|npm|apt|dnf|brew|mkdir|touch");
     let mut all = singles.to_vec();
     let mut index = 0;
     while index < all.len() && all.len() < MOST_READINGS {
@@ -354,7 +396,7 @@ pub(crate) fn with_lists(request: &Request, singles: &[Candidate]) -> Vec<Candid
             .filter(|next| next.start == joined.unwrap_or(list.end))
         {
             // Unseparated loose words are as likely to be one name with spaces in it.
-            if separated || !(list.loose || next.loose) {
+            if separated || !(list.loose || next.loose) || command_like {
                 all.push(Candidate {
                     start: list.start,
                     end: next.end,

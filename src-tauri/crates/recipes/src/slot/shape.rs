@@ -73,6 +73,9 @@ fn path(lexicon: &Lexicon, shape: Shape, text: &str) -> Look {
     if !anchored && (variable || foreign || option || bare_extension || wordless || is_glob(text)) {
         return Look::Wrong;
     }
+    if text == "$HOME" {
+        return Look::Possible;
+    }
     let last = text.rsplit(['/', '\\']).next().unwrap_or(text);
     let named_folder = in_class(lexicon, "folder_name", last) || last.ends_with(".d");
     let folder = anchored || matches!(last, "" | "." | "..") || named_folder;
