@@ -15,7 +15,6 @@ mod screen;
 mod shell;
 mod undo;
 
-pub use measure::DiskFacts;
 pub use confine::{
     Aftermath, Capabilities, CapabilityCheck, ConfineError, Confinement, Held, HeldAnswer,
     Protection,
@@ -23,6 +22,7 @@ pub use confine::{
 pub use error::ExecError;
 pub use gate::{Action, Answer, Approved, Confirmer, Gate, GateOptions, Plan, Refusal, Request};
 pub use helper::helper_entry;
+pub use measure::DiskFacts;
 pub use preview::{Preview, preview};
 pub use remote::{Host, RemoteSystem, connect, ssh_hosts};
 pub use run::{

@@ -247,7 +247,7 @@ impl Journal {
 
     /// The user dropped the copy while a background job was still adding to it.
     pub(crate) fn was_dropped(&self) -> bool {
-        self.files.is_some() && !self.ledger.folder.journal().exists()
+        self.ledger.sealed && self.files.is_some() && !self.ledger.folder.journal().exists()
     }
 
     pub(super) fn record(&mut self, record: Record) {

@@ -9,7 +9,7 @@ use super::call::Call;
 use super::listener::{Answer, Listener};
 use super::rights;
 use super::root::Root;
-use super::tracee::{Target, Tracee};
+use super::tracee::Tracee;
 use crate::confine::spec::{Held, HeldAnswer, OnHold, Report, Spec};
 use crate::undo::{Journal, UndoStore, Unsaved};
 
@@ -182,20 +182,27 @@ impl Watch {
 }
 
 fn announce(journal: &mut Journal, call: &Call, tracee: &Tracee) -> Result<(), Unsaved> {
-    if let Some(Target { path, .. }) = call.changed().find(|target| is_pseudo(&target.path)) {
-        if let Call::Write { file, .. } = call
-            && holds_state(path)
-            && !file.is_denied(libc::W_OK)
-        {
-            journal.gap(format!(
-                "{} is no ordinary file, and was opened for writing",
-                path.display()
-            ));
-        }
-        // A file with no name is linked through /proc.
-        if !matches!(call, Call::Link { .. }) {
-            return Ok(());
-        }
+    if let Call::Write { file, .. } = call
+        && holds_state(&file.path)
+        && !file.is_denied(libc::W_OK)
+    {
+        let path = file.path.display();
+        journal.gap(format!(
+            "{path} is no ordinary file, and was opened for writing"
+        ));
+    }
+    // The names and modes in /dev are journalled like any others.
+    let is_kernels = |path| {
+        ["/proc", "/sys", "/dev/pts"]
+            .iter()
+            .any(|top| is_under(path, top))
+    };
+    if call
+        .changed()
+        .last()
+        .is_some_and(|target| is_kernels(&target.path))
+    {
+        return Ok(());
     }
     match call {
         Call::Create(name) => return journal.before_create(&name.path),
@@ -277,9 +284,9 @@ pub(crate) fn is_pseudo(path: &Path) -> bool {
 
 /// Whether writing to this pseudo-file has an effect that lasts.
 pub(crate) fn holds_state(path: &Path) -> bool {
-    is_under(path, "/sys")
-        || is_under(path, "/proc/sys")
-        || path
-            .metadata()
+    let is_disk = || {
+        path.metadata()
             .is_ok_and(|file| file.file_type().is_block_device())
+    };
+    is_under(path, "/sys") || is_under(path, "/proc/sys") || (is_under(path, "/dev") && is_disk())
 }
