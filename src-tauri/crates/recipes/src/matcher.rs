@@ -275,7 +275,7 @@ impl<'a> Search<'_, '_, 'a> {
             (self.recipe.also.as_str(), 2, true),
             ("@linking", 1, !acts || state.has(0)),
             ("@asking|@all|@here|@machine", 3, !acts),
-            ("here", 3, acts),
+            ("here", 5, acts),
         ];
         for (list, cost, _) in lists.into_iter().filter(|(_, _, allowed)| *allowed) {
             let hits = request.hits(list);

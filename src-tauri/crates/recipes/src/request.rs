@@ -23,6 +23,9 @@ pub(crate) struct Hit {
     pub(crate) exact: bool,
 }
 
+/// Where a word list starts, and its length.
+type ListAddress = (usize, usize);
+
 pub(crate) struct Request<'a> {
     pub(crate) lexicon: &'a Lexicon,
     pub(crate) tokens: Vec<Token>,
@@ -33,7 +36,7 @@ pub(crate) struct Request<'a> {
     /// For each first byte, a bit for each length of phrase. It spares most look-ups.
     sieve: [u64; 256],
     /// By the address and length of the list, which outlives the request.
-    cache: RefCell<HashMap<(usize, usize), Rc<[Hit]>>>,
+    cache: RefCell<HashMap<ListAddress, Rc<[Hit]>>>,
 }
 
 impl<'a> Request<'a> {
