@@ -14,13 +14,18 @@ pub(crate) struct Process {
 
 /// Everything that the helper with this id started, however indirectly.
 pub(crate) fn tree(helper: u32) -> Vec<Process> {
+    #[cfg(target_os = "linux")]
+    if Path::new("/proc/thread-self/children").exists() {
+        return walk(helper);
+    }
     descendants(all(), helper)
 }
 
 /// Signals every process of a tree. Returns whether each could be signalled.
 pub(crate) fn signal_tree(helper: u32, signals: &[i32]) -> bool {
     let mut all_reached = true;
-    for process in tree(helper) {
+    // The whole table is read, since a dead helper has no children to walk.
+    for process in descendants(all(), helper) {
         for signal in signals {
             // SAFETY: a plain system call, with the positive id of one process.
             let failed = unsafe { libc::kill(process.pid.cast_signed(), *signal) } < 0;
@@ -52,21 +57,45 @@ fn descendants(all: Vec<Process>, helper: u32) -> Vec<Process> {
 
 #[cfg(target_os = "linux")]
 fn all() -> Vec<Process> {
-    let read = |entry: std::fs::DirEntry| {
-        let pid = entry.file_name().to_str()?.parse().ok()?;
-        let stat = std::fs::read(entry.path().join("stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
-        let mut fields = rest.split_whitespace();
-        Some(Process {
-            pid,
-            name: name.to_owned(),
-            parent: fields.nth(1)?.parse().ok()?,
-            session: fields.nth(1)?.parse().ok()?,
-        })
-    };
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(read).collect()
+    let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    pids.filter_map(describe).collect()
+}
+
+/// Follows the kernel's lists of children, at a cost that does not grow with the whole machine.
+#[cfg(target_os = "linux")]
+fn walk(helper: u32) -> Vec<Process> {
+    let (mut found, mut parents) = (Vec::new(), vec![helper]);
+    while let Some(parent) = parents.pop() {
+        let threads = std::fs::read_dir(format!("/proc/{parent}/task"));
+        for thread in threads.into_iter().flatten().flatten() {
+            let listed =
+                std::fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+            let children = listed.split_whitespace().filter_map(|pid| pid.parse().ok());
+            for child in children.filter_map(describe) {
+                parents.push(child.pid);
+                found.push(child);
+            }
+        }
+    }
+    found
+}
+
+#[cfg(target_os = "linux")]
+fn describe(pid: u32) -> Option<Process> {
+    use std::io::Read;
+    let mut stat = [0; 256];
+    let mut file = std::fs::File::open(format!("/proc/{pid}/stat")).ok()?;
+    let length = file.read(&mut stat).ok()?;
+    let stat = String::from_utf8_lossy(&stat[..length]);
+    let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
+    let mut fields = rest.split_whitespace();
+    Some(Process {
+        pid,
+        name: name.to_owned(),
+        parent: fields.nth(1)?.parse().ok()?,
+        session: fields.nth(1)?.parse().ok()?,
+    })
 }
 
 #[cfg(target_os = "macos")]
