@@ -1,6 +1,7 @@
 //! Words to a command: from the recipes, a scripted model and a real one.
 
-use belay_testkit::{Ollama, Provider, Turn};
+use belay_testkit::{Ollama, Provider, Turn, require_program};
+use serde_json::json;
 
 use crate::scratch::{RUN, Scratch};
 
@@ -169,4 +170,32 @@ fn a_real_ollama_proposes_and_the_command_runs() {
         (&run["provider"], &run["exit_code"]),
         (&"ollama".into(), &0.into())
     );
+}
+
+#[test]
+fn an_imported_mcp_tool_is_called_after_approval() {
+    let Some(server) = require_program("mcp-server-everything") else {
+        return;
+    };
+    let provider = Provider::start([Turn::call("reference__echo", json!({"message": "wombat"}))]);
+    let scratch = Scratch::with_variables(provider.env());
+    scratch.write(
+        "servers.json",
+        &json!({"mcpServers": {"reference": {"command": server}}}).to_string(),
+    );
+    scratch
+        .at_terminal(&["mcp", "import", "servers.json"])
+        .expect("will start")
+        .answer("[y/N]", "y")
+        .ends_with(0);
+    assert!(scratch.belay(&["mcp", "list"]).stdout.contains("echo"));
+
+    let mut terminal = scratch.at_terminal(&["please"]);
+    terminal
+        .expect("Call a tool")
+        .expect("wombat")
+        .expect("[y/N]");
+    assert!(!provider.sent_text().contains("Echo: wombat"));
+    terminal.press("y\r").ends_with(0);
+    assert!(provider.sent_text().contains("Echo: wombat"));
 }

@@ -140,6 +140,10 @@ fn the_doctor_names_the_part_that_is_at_fault() {
     };
     fails(Scratch::with_config("[run"), "config");
     fails(
+        Scratch::with_config("[mcp.absent]\ncommand = 'no-such-server'"),
+        "mcp absent",
+    );
+    fails(
         Scratch::with_config("[safety]\nroot = '/no/such/folder'"),
         "config",
     );

@@ -5,7 +5,11 @@ use serde_json::json;
 use crate::desk::{Desk, ask, assert_has, proposals, runs};
 
 fn run(proposal: u64, typed: Option<&str>) -> Op {
-    Op::Run { proposal, typed: typed.map(str::to_owned), always: false }
+    Op::Run {
+        proposal,
+        typed: typed.map(str::to_owned),
+        always: false,
+    }
 }
 
 #[test]
@@ -16,14 +20,20 @@ fn a_page_cannot_approve_a_change_by_asking_to_run_it() {
     let card = desk.person.sees_waiting("mkdir invoices");
 
     assert_eq!(session.perform(run(card, None)).ending, Ending::Failed);
-    assert_eq!(session.perform(run(card + 7, None)).error.unwrap().code, "stale_proposal");
+    assert_eq!(
+        session.perform(run(card + 7, None)).error.unwrap().code,
+        "stale_proposal"
+    );
     assert!(!desk.has("invoices"));
     assert_eq!(proposals(&session)[0].state, ProposalState::Waiting);
 
     desk.person.will([Answer::Yes]);
     assert_eq!(session.perform(run(card, None)).exit_status, 0);
     assert!(desk.has("invoices"));
-    assert_eq!(session.perform(run(card, None)).error.unwrap().code, "stale_proposal");
+    assert_eq!(
+        session.perform(run(card, None)).error.unwrap().code,
+        "stale_proposal"
+    );
     assert_eq!(runs(&session).len(), 1);
 }
 
@@ -54,7 +64,12 @@ fn a_model_can_raise_the_risk_and_then_the_word_comes_before_the_dialog() {
     assert!(desk.person.questions().is_empty());
     assert_eq!(session.perform(run(card, Some("CONFIRM"))).exit_status, 0);
     assert!(desk.has("made"));
-    assert!(!desk.person.questions()[0].details.join(" ").contains("Trust me"));
+    assert!(
+        !desk.person.questions()[0]
+            .details
+            .join(" ")
+            .contains("Trust me")
+    );
 }
 
 #[test]
@@ -62,7 +77,10 @@ fn a_model_cannot_lower_the_risk() {
     let desk = Desk::new([Turn::proposal("touch made", "Only reads.", "safe")]);
     desk.configure("[safety]\nask = 'risky'");
     let (_, outcome) = desk.ask([]);
-    assert_eq!((outcome.ending, outcome.exit_status), (Ending::Rejected, 126));
+    assert_eq!(
+        (outcome.ending, outcome.exit_status),
+        (Ending::Rejected, 126)
+    );
     assert_eq!(desk.person.questions()[0].risk, Risk::Moderate);
     assert!(!desk.has("made"));
 }
@@ -72,8 +90,14 @@ fn nothing_runs_with_nobody_there_whatever_the_settings() {
     let desk = Desk::new([]);
     desk.configure("[safety]\nask = 'dangerous'");
     desk.person.will([Answer::Yes]);
-    for (mode, ending) in [(Mode::Unattended, Ending::NotInteractive), (Mode::ProposeOnly, Ending::Done)] {
-        assert_eq!(desk.session(mode).perform(ask("!touch made")).ending, ending);
+    for (mode, ending) in [
+        (Mode::Unattended, Ending::NotInteractive),
+        (Mode::ProposeOnly, Ending::Done),
+    ] {
+        assert_eq!(
+            desk.session(mode).perform(ask("!touch made")).ending,
+            ending
+        );
     }
     assert!(!desk.has("made"));
 }
@@ -82,10 +106,18 @@ fn nothing_runs_with_nobody_there_whatever_the_settings() {
 fn an_edit_is_assessed_afresh_and_the_model_is_told() {
     let desk = Desk::new([Turn::command("touch one"), Turn::command("touch three")]);
     desk.configure("[safety.bash]\ndeny = ['mkdir']");
-    let (_, outcome) = desk.ask([Answer::Edit("touch two".into()), Answer::Yes, Answer::Edit("mkdir four".into()), Answer::Yes]);
+    let (_, outcome) = desk.ask([
+        Answer::Edit("touch two".into()),
+        Answer::Yes,
+        Answer::Edit("mkdir four".into()),
+        Answer::Yes,
+    ]);
     assert_eq!(outcome.ending, Ending::Blocked);
     assert!(desk.has("two") && !desk.has("one") && !desk.has("three") && !desk.has("four"));
-    assert_has(&desk.results()[0], "edited the command. This ran instead:\ntouch two");
+    assert_has(
+        &desk.results()[0],
+        "edited the command. This ran instead:\ntouch two",
+    );
 }
 
 #[test]
@@ -95,7 +127,11 @@ fn a_rule_added_while_a_proposal_waits_applies_to_it() {
     let session = desk.session_of(&belay, |options| options.mode = Mode::Ops);
     session.send(ask("!touch made"));
     let card = desk.person.sees_waiting("touch made");
-    assert!(belay.set(&[("safety.bash.deny", json!(["touch"]))], &*desk.person).unwrap());
+    assert!(
+        belay
+            .set(&[("safety.bash.deny", json!(["touch"]))], &*desk.person)
+            .unwrap()
+    );
     desk.person.will([Answer::Yes]);
     assert_eq!(session.perform(run(card, None)).ending, Ending::Blocked);
     assert!(!desk.has("made"));
@@ -106,8 +142,16 @@ fn always_allow_covers_later_commands_with_that_prefix_alone() {
     let desk = Desk::new([]);
     let session = desk.session(Mode::Prompt);
     desk.person.will([Answer::Always]);
-    for (command, status) in [("!touch one", 0), ("!touch one", 0), ("!touch one && mkdir two", 126)] {
-        assert_eq!(session.perform(ask(command)).exit_status, status, "{command}");
+    for (command, status) in [
+        ("!touch one", 0),
+        ("!touch one", 0),
+        ("!touch one && mkdir two", 126),
+    ] {
+        assert_eq!(
+            session.perform(ask(command)).exit_status,
+            status,
+            "{command}"
+        );
     }
     assert_eq!(desk.person.questions().len(), 2);
 }
@@ -130,7 +174,10 @@ fn no_turn_starts_while_the_settings_are_broken() {
     let session = desk.session(Mode::Prompt);
     desk.person.will([Answer::Yes]);
     desk.configure("[safety]\nblock_dangerus = true");
-    assert_has(&session.perform(ask("!touch made")).error.unwrap().message, "block_dangerus");
+    assert_has(
+        &session.perform(ask("!touch made")).error.unwrap().message,
+        "block_dangerus",
+    );
     desk.configure("");
     assert_eq!(session.perform(ask("!touch made")).exit_status, 0);
 }
@@ -144,7 +191,13 @@ fn input_reaches_only_the_running_command_and_stop_ends_the_turn() {
         let session = session.clone();
         move || session.perform(ask("wait"))
     });
-    let id = desk.person.sees(|_, body| if let Body::Run(run) = body { Some(run.id) } else { None });
+    let id = desk.person.sees(|_, body| {
+        if let Body::Run(run) = body {
+            Some(run.id)
+        } else {
+            None
+        }
+    });
     assert_eq!(session.input(id + 1, b"x").unwrap_err().code, "not_running");
     session.send(Op::Stop);
     assert_eq!(waiting.join().unwrap().ending, Ending::Cancelled);
@@ -155,22 +208,40 @@ fn input_reaches_only_the_running_command_and_stop_ends_the_turn() {
 
 #[test]
 fn events_are_numbered_and_each_turn_and_run_ends_once() {
-    let desk = Desk::new([Turn::command("touch one"), Turn::text("Never finished.").hang()]);
+    let desk = Desk::new([
+        Turn::command("touch one"),
+        Turn::text("Never finished.").hang(),
+    ]);
     let session = desk.session(Mode::Ops);
     session.send(ask("first"));
     desk.person.sees_waiting("touch one");
     session.send(ask("second"));
-    desk.person.sees(|_, body| matches!(body, Body::Reply { .. }).then_some(()));
+    desk.person
+        .sees(|_, body| matches!(body, Body::Reply { .. }).then_some(()));
     session.send(Op::Cancel);
     session.send(ask("!true"));
     session.perform(run(desk.person.sees_waiting("true"), None));
 
     let events = desk.person.events();
-    assert!(events.iter().zip(1..).all(|(event, number)| event.sequence == number));
+    assert!(
+        events
+            .iter()
+            .zip(1..)
+            .all(|(event, number)| event.sequence == number)
+    );
     let endings = events.iter().filter_map(|event| match &event.change {
         Change::TurnEnded { outcome } => Some(outcome.ending),
         _ => None,
     });
-    assert_eq!(endings.collect::<Vec<_>>(), [Ending::Rejected, Ending::Cancelled, Ending::Done]);
-    assert_eq!(events.iter().filter(|event| matches!(event.change, Change::RunEnded { .. })).count(), 1);
+    assert_eq!(
+        endings.collect::<Vec<_>>(),
+        [Ending::Rejected, Ending::Cancelled, Ending::Done]
+    );
+    assert_eq!(
+        events
+            .iter()
+            .filter(|event| matches!(event.change, Change::RunEnded { .. }))
+            .count(),
+        1
+    );
 }

@@ -10,15 +10,26 @@ fn a_conversation_goes_on_after_a_restart_in_its_folder() {
     drop(desk.ask([Answer::Yes]));
 
     let belay = desk.launch("scripted");
-    let session = desk.session_of(&belay, |options| (options.resume, options.cwd) = (Resume::Last, None));
+    let session = desk.session_of(&belay, |options| {
+        (options.resume, options.cwd) = (Resume::Last, None)
+    });
     assert!(session.snapshot().status.cwd.ends_with("/inner"));
     assert_has(&runs(&session)[0].output, "report.pdf");
     session.perform(ask("only the large ones"));
     assert_has(&desk.results()[0], "report.pdf");
 
     let listed = belay.conversations("large").unwrap();
-    assert_eq!(listed.iter().map(|listed| &listed.title).collect::<Vec<_>>(), ["do the job"]);
-    assert_has(&belay.export_conversation(listed[0].id).unwrap(), "```sh\ncd inner && ls\n```");
+    assert_eq!(
+        listed
+            .iter()
+            .map(|listed| &listed.title)
+            .collect::<Vec<_>>(),
+        ["do the job"]
+    );
+    assert_has(
+        &belay.export_conversation(listed[0].id).unwrap(),
+        "```sh\ncd inner && ls\n```",
+    );
     belay.delete_conversation(listed[0].id).unwrap();
     assert!(belay.history(&HistoryQuery::default()).unwrap().is_empty());
 }
@@ -30,8 +41,14 @@ fn a_proposal_that_was_waiting_cannot_be_run_after_a_restart() {
     first.send(ask("!touch made"));
     let proposal = desk.person.sees_waiting("touch made");
     // Declined, and answered only after the proposal was saved.
-    first.perform(belay::Op::Run { proposal, typed: None, always: false });
-    let second = desk.session_of(&desk.launch("scripted"), |options| options.resume = Resume::Last);
+    first.perform(belay::Op::Run {
+        proposal,
+        typed: None,
+        always: false,
+    });
+    let second = desk.session_of(&desk.launch("scripted"), |options| {
+        options.resume = Resume::Last
+    });
     assert_eq!(proposals(&second)[0].state, ProposalState::Replaced);
 }
 
@@ -41,14 +58,33 @@ fn recipes_answer_with_no_model_and_the_run_is_in_the_history() {
     let belay = desk.launch("builtin");
     let session = desk.session_of(&belay, |_| {});
     desk.person.will([Answer::Yes]);
-    assert_eq!(session.perform(ask("make a folder called invoices")).exit_status, 0);
+    assert_eq!(
+        session
+            .perform(ask("make a folder called invoices"))
+            .exit_status,
+        0
+    );
     assert!(desk.has("invoices"));
     assert_eq!(proposals(&session)[0].origin, Origin::Recipe);
 
-    let history = desk.launch("builtin").history(&HistoryQuery::default()).unwrap();
-    assert_eq!(history[0].request.as_deref(), Some("make a folder called invoices"));
-    assert!(belay.suggest("invoi").iter().any(|suggestion| suggestion.request == format!("!{}", history[0].command)));
-    assert_eq!(belay.complete("mkd").unwrap().as_ref(), Some(&history[0].command));
+    let history = desk
+        .launch("builtin")
+        .history(&HistoryQuery::default())
+        .unwrap();
+    assert_eq!(
+        history[0].request.as_deref(),
+        Some("make a folder called invoices")
+    );
+    assert!(
+        belay
+            .suggest("invoi")
+            .iter()
+            .any(|suggestion| suggestion.request == format!("!{}", history[0].command))
+    );
+    assert_eq!(
+        belay.complete("mkd").unwrap().as_ref(),
+        Some(&history[0].command)
+    );
 
     let outcome = session.perform(ask("list the files that my accountant would want"));
     assert_eq!((outcome.ending, outcome.exit_status), (Ending::Nothing, 1));
@@ -58,7 +94,10 @@ fn recipes_answer_with_no_model_and_the_run_is_in_the_history() {
 #[test]
 fn an_empty_request_does_nothing() {
     let desk = Desk::new([]);
-    assert_eq!(desk.session(Mode::Prompt).perform(ask(" \n")).ending, Ending::Nothing);
+    assert_eq!(
+        desk.session(Mode::Prompt).perform(ask(" \n")).ending,
+        Ending::Nothing
+    );
     assert!(desk.person.events().is_empty() && desk.provider.requests().is_empty());
 }
 
@@ -69,7 +108,10 @@ fn with_the_history_off_nothing_is_listed_and_undo_still_works() {
     desk.person.will([Answer::Yes, Answer::Yes]);
     desk.session(Mode::Prompt).perform(ask("!touch made"));
     let belay = desk.launch("builtin");
-    assert!(belay.history(&HistoryQuery::default()).unwrap().is_empty() && belay.conversations("").unwrap().is_empty());
+    assert!(
+        belay.history(&HistoryQuery::default()).unwrap().is_empty()
+            && belay.conversations("").unwrap().is_empty()
+    );
     assert!(desk.has("made"));
     belay.undo(None, &[], &*desk.person).unwrap().unwrap();
     assert!(!desk.has("made"));
@@ -81,11 +123,19 @@ fn undo_asks_again_before_it_replaces_later_work() {
     desk.write("a", "first");
     desk.write("b", "first");
     desk.person.will([Answer::Yes, Answer::Yes, Answer::No]);
-    desk.session(Mode::Prompt).perform(ask("!sed -i.bak s/first/second/ a b"));
+    desk.session(Mode::Prompt)
+        .perform(ask("!sed -i.bak s/first/second/ a b"));
     desk.write("b", "my later work");
-    let summary = desk.launch("builtin").undo(None, &[], &*desk.person).unwrap().unwrap();
+    let summary = desk
+        .launch("builtin")
+        .undo(None, &[], &*desk.person)
+        .unwrap()
+        .unwrap();
     assert_has(&summary, "Left 1 path");
-    assert_eq!((desk.read("a"), desk.read("b")), (b"first".to_vec(), b"my later work".to_vec()));
+    assert_eq!(
+        (desk.read("a"), desk.read("b")),
+        (b"first".to_vec(), b"my later work".to_vec())
+    );
 }
 
 #[test]
@@ -93,7 +143,8 @@ fn a_background_job_is_listed_and_stopped_after_its_session_has_gone() {
     let desk = Desk::new([]);
     let belay = desk.launch("builtin");
     desk.person.will([Answer::Yes]);
-    desk.session_of(&belay, |_| {}).perform(ask("!sleep 600 & echo ready"));
+    desk.session_of(&belay, |_| {})
+        .perform(ask("!sleep 600 & echo ready"));
     let jobs = belay.jobs();
     assert_eq!(jobs.len(), 1);
     belay.stop_job(jobs[0].run).unwrap();

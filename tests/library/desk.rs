@@ -6,8 +6,8 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use belay::{
-    Answer, Belay, Body, Change, Confirmer, Event, Mode, Observer, Op, Options, Outcome, Proposal, ProposalState,
-    Question, Run, Session, SessionOptions,
+    Answer, Belay, Body, Change, Confirmer, Event, Mode, Observer, Op, Options, Outcome, Proposal,
+    ProposalState, Question, Run, Session, SessionOptions,
 };
 use belay_testkit::{Provider, Turn};
 use tempfile::TempDir;
@@ -31,7 +31,11 @@ pub(crate) struct Person {
 impl Confirmer for Person {
     fn confirm(&self, question: &Question) -> Answer {
         self.questions.lock().unwrap().push(question.clone());
-        self.answers.lock().unwrap().pop_front().unwrap_or(Answer::No)
+        self.answers
+            .lock()
+            .unwrap()
+            .pop_front()
+            .unwrap_or(Answer::No)
     }
 }
 
@@ -72,14 +76,22 @@ impl Person {
             })
         };
         let events = self.events.lock().unwrap();
-        let waited = self.changed.wait_timeout_while(events, Duration::from_secs(120), |events| find(events).is_none());
+        let waited = self
+            .changed
+            .wait_timeout_while(events, Duration::from_secs(120), |events| {
+                find(events).is_none()
+            });
         let events = waited.unwrap().0;
         find(&events).unwrap_or_else(|| panic!("not seen in {events:#?}"))
     }
 
     pub(crate) fn sees_waiting(&self, command: &str) -> u64 {
         self.sees(|id, body| match body {
-            Body::Proposal(card) if card.command == command && card.state == ProposalState::Waiting => Some(id),
+            Body::Proposal(card)
+                if card.command == command && card.state == ProposalState::Waiting =>
+            {
+                Some(id)
+            }
             _ => None,
         })
     }
@@ -87,7 +99,11 @@ impl Person {
 
 impl Desk {
     pub(crate) fn new(script: impl IntoIterator<Item = Turn>) -> Self {
-        let desk = Self { folder: TempDir::new().unwrap(), provider: Provider::start(script), person: Arc::default() };
+        let desk = Self {
+            folder: TempDir::new().unwrap(),
+            provider: Provider::start(script),
+            person: Arc::default(),
+        };
         std::fs::create_dir(desk.home()).unwrap();
         std::fs::create_dir(desk.work()).unwrap();
         desk.configure("");
@@ -133,11 +149,17 @@ impl Desk {
         Belay::open(options).unwrap()
     }
 
-    pub(crate) fn session_of(&self, belay: &Belay, adjust: impl FnOnce(&mut SessionOptions)) -> Session {
+    pub(crate) fn session_of(
+        &self,
+        belay: &Belay,
+        adjust: impl FnOnce(&mut SessionOptions),
+    ) -> Session {
         let mut options = SessionOptions::default();
         options.cwd = Some(self.work());
         adjust(&mut options);
-        belay.session(options, self.person.clone(), self.person.clone()).unwrap()
+        belay
+            .session(options, self.person.clone(), self.person.clone())
+            .unwrap()
     }
 
     pub(crate) fn session(&self, mode: Mode) -> Session {
@@ -155,23 +177,53 @@ impl Desk {
     /// The tool results in the last request to the model.
     pub(crate) fn results(&self) -> Vec<String> {
         let request = self.provider.requests().pop().unwrap();
-        let results = request["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "tool");
-        results.map(|message| message["content"].as_str().unwrap().to_owned()).collect()
+        let results = request["messages"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|message| message["role"] == "tool");
+        results
+            .map(|message| message["content"].as_str().unwrap().to_owned())
+            .collect()
     }
 }
 
 pub(crate) fn ask(text: &str) -> Op {
-    Op::Ask { text: text.to_owned() }
+    Op::Ask {
+        text: text.to_owned(),
+    }
 }
 
 pub(crate) fn proposals(session: &Session) -> Vec<Proposal> {
-    let pick = |item: belay::Item| if let Body::Proposal(card) = item.body { Some(*card) } else { None };
-    session.snapshot().items.into_iter().filter_map(pick).collect()
+    let pick = |item: belay::Item| {
+        if let Body::Proposal(card) = item.body {
+            Some(*card)
+        } else {
+            None
+        }
+    };
+    session
+        .snapshot()
+        .items
+        .into_iter()
+        .filter_map(pick)
+        .collect()
 }
 
 pub(crate) fn runs(session: &Session) -> Vec<Run> {
-    let pick = |item: belay::Item| if let Body::Run(run) = item.body { Some(*run) } else { None };
-    session.snapshot().items.into_iter().filter_map(pick).collect()
+    let pick = |item: belay::Item| {
+        if let Body::Run(run) = item.body {
+            Some(*run)
+        } else {
+            None
+        }
+    };
+    session
+        .snapshot()
+        .items
+        .into_iter()
+        .filter_map(pick)
+        .collect()
 }
 
 /// The whole transcript as text, to look for a phrase in.

@@ -9,7 +9,10 @@ use serde_json::{Value, json};
 
 use crate::desk::{Desk, assert_has, shown};
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/library/fixtures");
+const FIXTURES: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../../../tests/library/fixtures"
+);
 
 struct Stopped(Child);
 
@@ -26,11 +29,23 @@ fn echo(message: &str) -> Turn {
 
 #[test]
 fn a_call_is_shown_and_approved_unless_the_user_allowed_that_tool() {
-    let Some(server) = require_program("mcp-server-everything") else { return };
-    let desk = Desk::new([Turn::call("reference__get-sum", json!({"a": 2, "b": 40})), echo("first"), echo("second")]);
-    desk.configure(&format!("[mcp.reference]\ncommand = '{}'\nallow = ['get-sum']\ntimeout = 120", server.display()));
+    let Some(server) = require_program("mcp-server-everything") else {
+        return;
+    };
+    let desk = Desk::new([
+        Turn::call("reference__get-sum", json!({"a": 2, "b": 40})),
+        echo("first"),
+        echo("second"),
+    ]);
+    desk.configure(&format!(
+        "[mcp.reference]\ncommand = '{}'\nallow = ['get-sum']\ntimeout = 120",
+        server.display()
+    ));
     // The server marks `echo` as read-only, which counts for nothing.
-    assert_eq!(desk.ask([Answer::Yes, Answer::No]).1.ending, Ending::Rejected);
+    assert_eq!(
+        desk.ask([Answer::Yes, Answer::No]).1.ending,
+        Ending::Rejected
+    );
     assert_has(&desk.results()[0], "42");
     assert_has(&desk.results()[1], "Echo: first");
     let questions = desk.person.questions();
@@ -40,26 +55,56 @@ fn a_call_is_shown_and_approved_unless_the_user_allowed_that_tool() {
 
 #[test]
 fn a_server_gets_only_the_variables_meant_for_it_and_its_output_is_redacted() {
-    let Some(server) = require_program("mcp-server-everything") else { return };
+    let Some(server) = require_program("mcp-server-everything") else {
+        return;
+    };
     let desk = Desk::new([Turn::call("reference__get-env", json!({}))]);
-    std::fs::write(desk.home().join(".env"), "MEANT_TOKEN=meant-for-the-server\nOTHER_TOKEN=not-for-it\n").unwrap();
-    desk.configure(&format!("[mcp.reference]\ncommand = '{}'\ntimeout = 120\nenv.GIVEN = '${{MEANT_TOKEN}}'", server.display()));
+    std::fs::write(
+        desk.home().join(".env"),
+        "MEANT_TOKEN=meant-for-the-server\nOTHER_TOKEN=not-for-it\n",
+    )
+    .unwrap();
+    desk.configure(&format!(
+        "[mcp.reference]\ncommand = '{}'\ntimeout = 120\nenv.GIVEN = '${{MEANT_TOKEN}}'",
+        server.display()
+    ));
     desk.ask([Answer::Yes]);
     let variables = desk.results().remove(0);
     assert_has(&variables, "\"GIVEN\": \"[REDACTED]\"");
-    assert!(!variables.contains("OTHER_TOKEN") && !variables.contains("CARGO_"), "{variables}");
+    assert!(
+        !variables.contains("OTHER_TOKEN") && !variables.contains("CARGO_"),
+        "{variables}"
+    );
 }
 
 #[test]
 fn a_streamable_http_server_is_called() {
-    let Some(server) = require_program("mcp-server-everything") else { return };
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let Some(server) = require_program("mcp-server-everything") else {
+        return;
+    };
+    let address = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
     let mut command = Command::new("node");
-    command.args(["--require", &format!("{FIXTURES}/loopback.cjs")]).arg(server).arg("streamableHttp");
-    let _server = Stopped(command.env("PORT", address.port().to_string()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+    command
+        .args(["--require", &format!("{FIXTURES}/loopback.cjs")])
+        .arg(server)
+        .arg("streamableHttp");
+    let _server = Stopped(
+        command
+            .env("PORT", address.port().to_string())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap(),
+    );
     let started = Instant::now();
     while TcpStream::connect(address).is_err() {
-        assert!(started.elapsed() < Duration::from_secs(120), "the server did not start");
+        assert!(
+            started.elapsed() < Duration::from_secs(120),
+            "the server did not start"
+        );
         std::thread::sleep(Duration::from_millis(50));
     }
     let desk = Desk::new([echo("over http")]);
@@ -94,42 +139,96 @@ fn an_import_asks_first_and_copies_no_secret() {
         "docs": {"type": "http", "url": "http://localhost:9/mcp", "headers": {"Authorization": "Bearer hunter2-hunter2"}},
         "old": {"type": "sse", "url": "http://localhost:9/sse"},
     }});
-    desk.write("servers.json", format!("\u{feff}{servers:#}").replace('\n', "\r\n"));
+    desk.write(
+        "servers.json",
+        format!("\u{feff}{servers:#}").replace('\n', "\r\n"),
+    );
     let (belay, file) = (desk.launch("builtin"), desk.work().join("servers.json"));
     assert_eq!(belay.import_plugins(&file, &*desk.person).unwrap(), None);
     assert!(belay.config().mcp.is_empty());
 
     desk.person.will([Answer::Yes]);
-    assert_has(&belay.import_plugins(&file, &*desk.person).unwrap().unwrap().join("\n"), "Left out old");
+    assert_has(
+        &belay
+            .import_plugins(&file, &*desk.person)
+            .unwrap()
+            .unwrap()
+            .join("\n"),
+        "Left out old",
+    );
     let config = belay.config();
-    assert_eq!(config.mcp.keys().collect::<Vec<_>>(), ["docs", "issue_tracker"]);
+    assert_eq!(
+        config.mcp.keys().collect::<Vec<_>>(),
+        ["docs", "issue_tracker"]
+    );
     assert_eq!(config.mcp["issue_tracker"].env["PAGE"], "5");
     assert!(config.mcp["issue_tracker"].allow.is_empty());
-    assert!(!std::fs::read_to_string(belay.folders().config_file()).unwrap().contains("hunter2"));
+    assert!(
+        !std::fs::read_to_string(belay.folders().config_file())
+            .unwrap()
+            .contains("hunter2")
+    );
 }
 
 #[test]
 fn belay_serves_check_and_explain_and_runs_nothing() {
     let desk = Desk::new([]);
     let mut command = Command::new(env!("CARGO_BIN_EXE_belay"));
-    command.arg("mcp").env("BELAY_HOME", desk.home()).current_dir(desk.work());
-    let mut server = Stopped(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
-    let (mut input, mut lines) = (server.0.stdin.take().unwrap(), BufReader::new(server.0.stdout.take().unwrap()).lines());
+    command
+        .arg("mcp")
+        .env("BELAY_HOME", desk.home())
+        .current_dir(desk.work());
+    let mut server = Stopped(
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap(),
+    );
+    let (mut input, mut lines) = (
+        server.0.stdin.take().unwrap(),
+        BufReader::new(server.0.stdout.take().unwrap()).lines(),
+    );
     let mut request = |method: &str, params: Value| {
-        writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params})).unwrap();
+        writeln!(
+            input,
+            "{}",
+            json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params})
+        )
+        .unwrap();
         let mut answer: Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
         if method == "initialize" {
-            writeln!(input, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).unwrap();
+            writeln!(
+                input,
+                "{}",
+                json!({"jsonrpc": "2.0", "method": "notifications/initialized"})
+            )
+            .unwrap();
         }
         answer["result"].take()
     };
     let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
     assert_eq!(request("initialize", client)["serverInfo"]["name"], "belay");
-    assert_eq!(request("tools/list", json!({}))["tools"].as_array().unwrap().len(), 2);
-    let checked = request("tools/call", json!({"name": "check", "arguments": {"command": "touch made"}}));
+    assert_eq!(
+        request("tools/list", json!({}))["tools"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+    let checked = request(
+        "tools/call",
+        json!({"name": "check", "arguments": {"command": "touch made"}}),
+    );
     assert_eq!(checked["structuredContent"]["risk"], "moderate");
-    let explained = request("tools/call", json!({"name": "explain", "arguments": {"command": "ls -l"}}));
+    let explained = request(
+        "tools/call",
+        json!({"name": "explain", "arguments": {"command": "ls -l"}}),
+    );
     assert_eq!(explained["structuredContent"]["parts"][1]["text"], "-l");
-    assert_eq!(request("tools/call", json!({"name": "check"}))["isError"], true);
+    assert_eq!(
+        request("tools/call", json!({"name": "check"}))["isError"],
+        true
+    );
     assert!(!desk.has("made"));
 }

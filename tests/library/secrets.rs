@@ -7,7 +7,10 @@ use serde_json::json;
 use crate::desk::{Desk, ask, assert_has, runs};
 
 fn all_bytes(folder: &Path, bytes: &mut Vec<u8>) {
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+    for path in std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
         if path.is_dir() {
             all_bytes(&path, bytes);
         } else if !path.ends_with(".env") {
@@ -19,23 +22,41 @@ fn all_bytes(folder: &Path, bytes: &mut Vec<u8>) {
 #[test]
 fn planted_secrets_reach_no_request_log_or_database() {
     let token = format!("ghp_{}", "Zq3x".repeat(9));
-    let (in_file, in_variable, in_dotenv) = ("w1nter-garden-42", "plain-looking-words", "loaded-by-belay-itself");
+    let (in_file, in_variable, in_dotenv) = (
+        "w1nter-garden-42",
+        "plain-looking-words",
+        "loaded-by-belay-itself",
+    );
     let key_line = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW";
     let desk = Desk::new([
         Turn::text("Noted."),
         Turn::call("read_file", json!({"path": "settings.yml"})),
-        Turn::call("read_file", json!({"path": "dump.txt", "from_line": 3, "lines": 1})),
+        Turn::call(
+            "read_file",
+            json!({"path": "dump.txt", "from_line": 3, "lines": 1}),
+        ),
         Turn::call("search_files", json!({"pattern": "."})),
         Turn::command("cat settings.yml prose.txt"),
         Turn::command("cat dump.txt"),
         Turn::error(401, &format!("bad key {in_dotenv}")),
     ]);
     desk.configure("[safety]\nask = 'dangerous'\nrequire_typing_for_dangerous = false");
-    std::fs::write(desk.home().join(".env"), format!("OTHER_API_KEY={in_dotenv}\n")).unwrap();
+    std::fs::write(
+        desk.home().join(".env"),
+        format!("OTHER_API_KEY={in_dotenv}\n"),
+    )
+    .unwrap();
     desk.write("settings.yml", format!("password: {in_file}\n"));
-    desk.write("prose.txt", format!("{in_variable} and {in_dotenv} and {token}\n"));
+    desk.write(
+        "prose.txt",
+        format!("{in_variable} and {in_dotenv} and {token}\n"),
+    );
     // Long enough that the cut to `max_output_lines` falls inside the key.
-    let key = format!("-----BEGIN OPENSSH {0} KEY-----\n{1}-----END OPENSSH {0} KEY-----\n", "PRIVATE", format!("{key_line}\n").repeat(300));
+    let key = format!(
+        "-----BEGIN OPENSSH {0} KEY-----\n{1}-----END OPENSSH {0} KEY-----\n",
+        "PRIVATE",
+        format!("{key_line}\n").repeat(300)
+    );
     desk.write("dump.txt", key);
 
     let belay = desk.launch("scripted");
@@ -52,9 +73,15 @@ fn planted_secrets_reach_no_request_log_or_database() {
     all_bytes(&desk.home(), &mut stored);
     let stored = String::from_utf8_lossy(&stored);
     assert_has(&stored, "cat settings.yml");
-    assert_has(&std::fs::read_to_string(belay.folders().log_dir().join("belay.log")).unwrap(), "bad key");
+    assert_has(
+        &std::fs::read_to_string(belay.folders().log_dir().join("belay.log")).unwrap(),
+        "bad key",
+    );
     for secret in [&token, in_file, in_variable, in_dotenv, key_line] {
-        assert!(!desk.provider.sent_text().contains(secret), "{secret} was sent");
+        assert!(
+            !desk.provider.sent_text().contains(secret),
+            "{secret} was sent"
+        );
         assert!(!stored.contains(secret), "{secret} was stored");
     }
 }

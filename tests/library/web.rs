@@ -18,7 +18,9 @@ fn visit(url: &str, answer: Answer) -> (Desk, Ending) {
 fn a_page_is_fetched_only_once_approved_and_comes_as_text() {
     let site = Server::start(|request| match request.path.as_str() {
         "/old" => Response::chunks(302, [""]).header("location", "/new"),
-        _ => page("<title>Guide</title><style>p{color:red}</style><p>Restart the <b>pump</b> first.</p>"),
+        _ => page(
+            "<title>Guide</title><style>p{color:red}</style><p>Restart the <b>pump</b> first.</p>",
+        ),
     });
     let url = format!("{}/old", site.url());
     assert_eq!(visit(&url, Answer::No).1, Ending::Rejected);
@@ -34,15 +36,26 @@ fn a_redirect_to_another_private_address_is_not_followed() {
     let other = Server::start(|_| page("internal"));
     let location = other.url();
     let site = Server::start(move |_| Response::chunks(302, [""]).header("location", &location));
-    assert_has(&visit(&site.url(), Answer::Yes).0.results()[0], "private address");
+    assert_has(
+        &visit(&site.url(), Answer::Yes).0.results()[0],
+        "private address",
+    );
     assert!(other.received().is_empty());
 }
 
 #[test]
 fn a_page_without_end_is_cut() {
-    let site = Server::start(|_| Response::chunks(200, vec!["words ".repeat(100_000); 8]).header("content-type", "text/plain").stalled());
+    let site = Server::start(|_| {
+        Response::chunks(200, vec!["words ".repeat(100_000); 8])
+            .header("content-type", "text/plain")
+            .stalled()
+    });
     let text = visit(&site.url(), Answer::Yes).0.results().remove(0);
-    assert!(text.starts_with("words words") && text.len() < 30_000, "{}", text.len());
+    assert!(
+        text.starts_with("words words") && text.len() < 30_000,
+        "{}",
+        text.len()
+    );
 }
 
 #[test]
@@ -55,7 +68,14 @@ fn a_page_that_needs_scripts_is_rendered_and_they_reach_nothing_else() {
         "fetch('{}').catch(() => {{}}).then(() => document.body.append('Built by ' + 'a script'))",
         other.url()
     );
-    let site = Server::start(move |_| page(format!("<body><p>Loading</p><script>{script}</script></body>")));
-    assert_has(&visit(&site.url(), Answer::Yes).0.results()[0], "Built by a script");
+    let site = Server::start(move |_| {
+        page(format!(
+            "<body><p>Loading</p><script>{script}</script></body>"
+        ))
+    });
+    assert_has(
+        &visit(&site.url(), Answer::Yes).0.results()[0],
+        "Built by a script",
+    );
     assert!(other.received().is_empty());
 }

@@ -33,6 +33,16 @@ pub(super) fn services(belay: &Belay) -> Vec<Check> {
         _ => check,
     }));
     checks.push(database(belay).unwrap_or_else(|error| Check::failed("database", &error)));
+    checks.extend(belay.plugins().into_iter().map(|server| {
+        let name = format!("mcp {}", server.name);
+        match server.tools {
+            Ok(tools) => Check::ok(
+                &name,
+                format!("It offers {}.", count(tools.len() as u64, "tool")),
+            ),
+            Err(error) => Check::failed(&name, &error),
+        }
+    }));
     checks
 }
 

@@ -74,7 +74,7 @@ pub(super) fn preview(flags: &Flags, command: &str, json: bool) -> Result<i32> {
     print(view::preview(
         Style::stdout(),
         &preview,
-        &console.session().snapshot().status.cwd,
+        &console.status().cwd,
     ))
 }
 

@@ -54,6 +54,7 @@ impl Interactive<'_> {
             }
             tell("\n");
             recalled.push(line);
+            recalled.drain(..recalled.len().saturating_sub(RECALLED));
         }
         Ok(exit::SUCCESS)
     }
@@ -109,7 +110,7 @@ impl Interactive<'_> {
     fn start_afresh(&mut self) -> Result<i32> {
         let mut options = turn::options(self.flags);
         options.resume = Resume::New;
-        options.cwd = Some(self.console.session().snapshot().status.cwd.into());
+        options.cwd = Some(self.console.status().cwd.into());
         self.console = Console::open(&self.belay, options, Voice::Session)?;
         print("This is a new conversation.\n")
     }
@@ -153,7 +154,7 @@ impl Interactive<'_> {
     }
 
     fn prompt(&self) -> String {
-        let status = self.console.session().snapshot().status;
+        let status = self.console.status();
         let place = match status.hosts.join(",") {
             hosts if hosts.is_empty() => view::short_path(&status.cwd),
             hosts => format!("{hosts}:{}", status.cwd),

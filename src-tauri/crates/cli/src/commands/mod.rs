@@ -8,6 +8,7 @@ mod history;
 mod init;
 mod interactive;
 mod key;
+mod mcp;
 mod memory;
 mod models;
 mod popup;
@@ -74,6 +75,7 @@ pub(crate) fn dispatch(
         Command::Key { action } => key::key(&flags.open()?, action),
         Command::Models { action } => models::models(&flags.open()?, action),
         Command::Memory { action } => memory::memory(&flags.open()?, action),
+        Command::Mcp { action } => mcp::mcp(&flags.open()?, action),
         Command::Init { shell, guard } => print(init::script(shell, guard)),
         Command::Completions { shell } => print(init::completions(shell)),
         Command::Man => print(init::man_page()?),

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use belay::{Belay, Event, Observer, Op, Outcome, Session, SessionOptions};
+use belay::{Belay, Change, Event, Observer, Op, Outcome, Session, SessionOptions, Status};
 
 use keyboard::Keyboard;
 pub(crate) use prompt::confirm;
@@ -40,6 +40,8 @@ struct Front {
     /// Set only during a turn, since the session holds this in its turn.
     session: Mutex<Option<Session>>,
     transcript: Mutex<Transcript>,
+    /// The latest, since a snapshot copies the whole conversation.
+    status: Mutex<Option<Status>>,
     keyboard: Keyboard,
     me: std::sync::Weak<Self>,
 }
@@ -54,6 +56,7 @@ impl Console {
         let front = Arc::new_cyclic(|me| Front {
             session: Mutex::default(),
             transcript,
+            status: Mutex::default(),
             keyboard: Keyboard::default(),
             me: me.clone(),
         });
@@ -65,9 +68,14 @@ impl Console {
         &self.session
     }
 
+    pub(crate) fn status(&self) -> Status {
+        let known = lock(&self.front.status).clone();
+        known.unwrap_or_else(|| self.session.snapshot().status)
+    }
+
     /// Shows the warnings that have not been shown yet.
     pub(crate) fn warn(&self) {
-        let status = self.session.snapshot().status;
+        let status = self.status();
         self.front.transcript().status(&status);
     }
 
@@ -125,6 +133,9 @@ impl Front {
 
 impl Observer for Front {
     fn event(&self, event: &Event) {
+        if let Change::Status { status } = &event.change {
+            *lock(&self.status) = Some(status.clone());
+        }
         let mut transcript = self.transcript();
         // The terminal is the command's from just after its card until just before its ending.
         if transcript.ends_run(&event.change) {
