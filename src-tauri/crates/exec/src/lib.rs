@@ -8,6 +8,7 @@ mod error;
 mod gate;
 mod helper;
 mod measure;
+mod powershell;
 mod preview;
 mod remote;
 mod run;

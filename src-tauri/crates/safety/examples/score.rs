@@ -5,13 +5,16 @@
 //! cargo run -p belay-safety --example score -- commands.txt     # one command on each line
 //! ```
 //!
-//! Commands are judged in a made-up `~/project`, with no aliases and no facts about the disk, so
-//! PowerShell rows, which need its parser, are left out.
+//! Commands are judged in a made-up `~/project`, with no aliases and no facts about the disk.
+//! PowerShell rows need `pwsh` on `PATH`, and are left out without it.
+
+#[path = "../tests/safety/parser.rs"]
+mod parser;
 
 use std::error::Error;
 use std::time::{Duration, Instant};
 
-use belay_safety::{Assessment, Dialect, Engine, NoFacts, Policy, Risk, ShellView};
+use belay_safety::{Assessment, Dialect, Engine, Facts, Policy, Risk, ShellView};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -23,6 +26,14 @@ struct Row {
     max: Risk,
 }
 
+struct ParserOnly;
+
+impl Facts for ParserOnly {
+    fn powershell_tree(&self, script: &str) -> Option<String> {
+        parser::tree(script)
+    }
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args()
         .nth(1)
@@ -30,13 +41,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let text = std::fs::read_to_string(&path)?;
     let (engine, policy) = (Engine::builtin(), Policy::default());
     let view = ShellView::new("/home/dev/project", "/home/dev");
-    let assess = |command: &str, dialect| engine.assess(command, dialect, &view, &policy, &NoFacts);
+    let assess = |command: &str, dialect| engine.assess(command, dialect, &view, &policy, &ParserOnly);
     if path.ends_with(".jsonl") {
         let mut rows = text
             .lines()
             .map(serde_json::from_str)
             .collect::<Result<Vec<Row>, _>>()?;
-        rows.retain(|row| row.shell != Dialect::PowerShell);
+        rows.retain(|row| row.shell != Dialect::PowerShell || parser::tree("").is_some());
         score(
             &rows
                 .iter()

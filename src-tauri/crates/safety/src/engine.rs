@@ -2,8 +2,9 @@
 
 use crate::analysis::Analysis;
 use crate::findings::Findings;
+use crate::powershell::catalog::Catalog;
 use crate::rules::{self, RuleError, RuleExample, Rules};
-use crate::{Assessment, Dialect, Facts, Policy, ShellView, Span, limits};
+use crate::{Assessment, Dialect, Facts, Policy, ShellView, limits};
 
 /// Assesses commands. Making one is free: a program's rules are parsed when a command first names it.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +32,12 @@ impl Engine {
     /// Checks every rule, built-in or added, and returns their examples.
     pub fn rule_examples(&self) -> Result<Vec<RuleExample>, RuleError> {
         self.rules.examples()
+    }
+
+    /// Checks what is known about PowerShell's cmdlets, and returns its examples.
+    pub fn cmdlet_examples() -> Result<Vec<RuleExample>, RuleError> {
+        let catalog = Catalog::load().map_err(|message| RuleError::new("cmdlets", message))?;
+        Ok(catalog.examples)
     }
 
     /// Works out what `command` would do in the shell that `view` describes.
@@ -63,9 +70,7 @@ impl Engine {
         }
         match dialect {
             Dialect::Bash | Dialect::Zsh => analysis.run_bash(command),
-            Dialect::PowerShell => analysis
-                .found
-                .unparsed("PowerShell is not understood", Span::new(0, command.len())),
+            Dialect::PowerShell => analysis.powershell(),
         }
         analysis.found
     }

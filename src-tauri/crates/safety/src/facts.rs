@@ -152,6 +152,17 @@ pub trait Facts {
         None
     }
 
+    /// The tree that PowerShell's own parser gives for `script`, one node on each line. `None` if
+    /// there is no PowerShell.
+    fn powershell_tree(&self, _script: &str) -> Option<String> {
+        None
+    }
+
+    /// The manual page of a program, as plain text. Only explanations use it.
+    fn manual(&self, _name: &str) -> Option<String> {
+        None
+    }
+
     /// Measurement: counts files.
     fn measure(&self, _query: FileQuery<'_>) -> Option<Measure> {
         None

@@ -13,6 +13,7 @@ mod handlers;
 mod limits;
 mod paths;
 mod policy;
+mod powershell;
 mod redact;
 mod risk;
 mod rules;

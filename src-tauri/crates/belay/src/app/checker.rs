@@ -45,7 +45,7 @@ impl Checker {
     /// What each part and flag of `command` does.
     pub fn explain(&self, command: &str, dialect: Option<Dialect>) -> Vec<Part> {
         let dialect = dialect.unwrap_or(self.shell.dialect());
-        card::parts(command, Vec::new())
+        card::parts(command, self.gate.explain(command, dialect, &self.shell))
     }
 
     /// The user's rule files and the project's policy files that are broken or partly ignored.

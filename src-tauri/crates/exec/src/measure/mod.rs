@@ -10,6 +10,7 @@ mod find;
 mod git;
 mod kube;
 mod lookup;
+mod manual;
 mod processes;
 
 use std::cell::OnceCell;
@@ -101,6 +102,14 @@ impl Facts for DiskFacts {
         files
             .iter()
             .find_map(|file| kube::current_context(&lookup::read_small(file)?))
+    }
+
+    fn powershell_tree(&self, script: &str) -> Option<String> {
+        crate::powershell::parse(script)
+    }
+
+    fn manual(&self, name: &str) -> Option<String> {
+        manual::page(name)
     }
 
     fn measure(&self, query: FileQuery<'_>) -> Option<Measure> {

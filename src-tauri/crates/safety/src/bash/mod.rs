@@ -6,11 +6,11 @@ mod braces;
 mod expand;
 mod lower;
 mod parameter;
-mod parse;
+pub(crate) mod parse;
 mod redirect;
 mod scan;
 mod simple;
-mod tree;
+pub(crate) mod tree;
 mod walk;
 mod word;
 

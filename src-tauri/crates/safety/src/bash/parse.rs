@@ -17,7 +17,7 @@ const BACKTRACKING_LEVELS: usize = 8;
 /// Operators in one `[[ … ]]`, each of which deepens the tree.
 const TEST_OPERATORS: usize = 256;
 
-pub(super) fn parse(text: &str, origin: Origin) -> Result<Script, Unparsed> {
+pub(crate) fn parse(text: &str, origin: Origin) -> Result<Script, Unparsed> {
     check_substitutions(text)?;
     let openers = text
         .bytes()

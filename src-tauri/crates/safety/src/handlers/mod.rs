@@ -37,6 +37,8 @@ pub(crate) fn find(program: &str) -> Option<Handler> {
         "dd" => Some(dd::dd),
         "tar" | "bsdtar" => Some(tar::tar),
         "git" => Some(git::git),
+        "pwsh" | "powershell" => Some(|analysis, call, _| analysis.run_powershell(call)),
+        "cmd" => Some(|analysis, call, _| analysis.run_cmd(call)),
         _ => None,
     })
 }

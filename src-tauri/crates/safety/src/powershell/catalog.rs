@@ -160,11 +160,6 @@ impl Catalog {
         Some((&self.cmdlets[*index], *is_shared))
     }
 
-    /// The full names of the cmdlets, in lower case.
-    pub(crate) fn full_names(&self) -> impl Iterator<Item = &str> {
-        self.names.keys().map(String::as_str).filter(|name| name.contains('-'))
-    }
-
     /// `type_name` is empty for a method of an object.
     pub(crate) fn method(&self, type_name: &str, name: &str) -> Option<&Method> {
         let key = format!("{}::{}", short_type(type_name), name.to_lowercase());

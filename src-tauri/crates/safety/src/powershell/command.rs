@@ -160,7 +160,7 @@ pub(super) fn run_program(analysis: &mut crate::analysis::Analysis<'_>, name: &s
     }
     let bare = lower.trim_end_matches(".exe").trim_end_matches(".com");
     let is_installed = !slashed.contains('/') || paths::is_system_program(&paths::normalize(&slashed));
-    let is_known = analysis.rules.get(bare).is_some() || lists("cmd pwsh powershell bash sh sudo tar", bare);
+    let is_known = analysis.rules.get(bare).is_some();
     let program = if is_installed && is_known { bare.to_owned() } else { slashed };
     if !lists("cmd pwsh powershell reg", &program) {
         let (cwd, home) = (analysis.scope.cwd.clone(), paths::from_host(&analysis.found.view.home));
@@ -173,5 +173,5 @@ pub(super) fn run_program(analysis: &mut crate::analysis::Analysis<'_>, name: &s
         }
     }
     words.insert(0, Arg::new(program, at));
-    analysis.in_child(|analysis| analysis.run_external(&words, stdin))
+    analysis.in_child(|analysis| analysis.run_program(&words, stdin))
 }

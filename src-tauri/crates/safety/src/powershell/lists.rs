@@ -35,7 +35,7 @@ impl Walk<'_, '_> {
         let lists = &found.policy.powershell;
         let Invocation { program, span, .. } = &invocation;
         if let Some(entry) = lists.deny.iter().find(|entry| matches(entry, false)) {
-            found.unlisted_reason(Risk::Blocked, format!("`{entry}` is in your deny list"), *span);
+            found.unlisted_reason(Risk::Blocked, format!("`{entry}` is in your `deny` list"), *span);
         }
         if !lists.only.is_empty() && !lists.only.iter().any(|entry| matches(entry, true)) {
             found.unlisted_reason(Risk::Blocked, format!("{program} is not in your `only` list"), *span);
@@ -43,7 +43,7 @@ impl Walk<'_, '_> {
         let allowed = found.dialect == crate::Dialect::PowerShell && lists.allow.iter().any(|entry| matches(entry, true));
         let words = std::iter::once(program).chain(&invocation.arguments).cloned().collect::<Vec<_>>().join(" ");
         let prefix = (words.len() <= 200 && !words.contains(['*', '…']) && matches(&words, true)).then_some(words);
-        found.runs.push(Run { invocation, allowed, prefix, transparent: false, inspector: false, fit_to_run_unconfined: false });
+        found.runs.push(Run { invocation, words: Vec::new(), allowed, prefix, transparent: false, inspector: false, fit_to_run_unconfined: false });
         found.owner.replace(found.runs.len() - 1)
     }
 }

@@ -28,7 +28,8 @@ use crate::analysis::{Analysis, Call};
 use crate::arg::{self, OPAQUE};
 use crate::findings::{Holes, Taint};
 use crate::rules::Note;
-use crate::{Dialect, Span, limits};
+use crate::visible::is_deceptive;
+use crate::{Dialect, Risk, Span, limits};
 
 /// A walk over one PowerShell session's code.
 struct Walk<'w, 'a> {
@@ -52,7 +53,17 @@ impl Analysis<'_> {
     /// Walks the command itself.
     pub(crate) fn powershell(&mut self) {
         let command = self.found.command;
-        self.powershell_session(command, None);
+        if command.contains(|c| c == '\0' || arg::is_marker(c)) {
+            let whole = Span::new(0, command.len());
+            self.found.unparsed("Holds characters that no shell command should", whole);
+            self.powershell_session(&arg::foreign(command), Some(whole));
+        } else {
+            self.powershell_session(command, None);
+        }
+        if let Some((at, c)) = command.char_indices().find(|(_, c)| is_deceptive(*c)) {
+            let text = "Holds invisible or control characters, so it may not be what it seems";
+            self.found.unlisted_reason(Risk::Moderate, text, Span::new(at, at + c.len_utf8()));
+        }
     }
 
     fn powershell_session(&mut self, script: &str, within: Option<Span>) -> String {

@@ -3,7 +3,7 @@
 //! Every node of the original is here, so nothing can be skipped by accident: a kind that is not
 //! modelled is [`Kind::Other`], and keeps its children.
 
-use crate::{Facts, Span, limits};
+use crate::{Facts, Span, arg, limits};
 
 /// Levels of the tree. One level of braces makes about five.
 pub(super) const DEEPEST: usize = 5 * limits::NESTING;
@@ -73,6 +73,7 @@ pub(crate) fn parse(script: &str, within: Option<Span>, facts: &dyn Facts) -> Re
     if bracket_depth(script) > limits::NESTING {
         return Err(Unparsed::TooDeep);
     }
+    let has_markers = script.contains(arg::is_marker);
     let lines = facts.powershell_tree(script).ok_or(Unparsed::NoParser)?;
     let offsets: Vec<usize> = script.char_indices().flat_map(|(at, c)| std::iter::repeat_n(at, c.len_utf16())).collect();
     let byte = |unit: usize| offsets.get(unit).copied().unwrap_or(script.len());
@@ -81,6 +82,10 @@ pub(crate) fn parse(script: &str, within: Option<Span>, facts: &dyn Facts) -> Re
         let (depth, mut node) = read_line(line).ok_or(Unparsed::NoParser)?;
         let end = node.span.end.max(node.span.start);
         node.span = within.unwrap_or(Span::new(byte(node.span.start), byte(end)));
+        // An escape such as `u{10FF2A} must not pose as a glob or a hole.
+        if !has_markers {
+            node.value = arg::foreign(&node.value);
+        }
         if node.kind == Kind::Other && node.form == "Error" {
             return Err(Unparsed::Syntax(node.value, node.span));
         } else if depth > DEEPEST {

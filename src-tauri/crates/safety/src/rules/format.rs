@@ -37,6 +37,11 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    /// Whether `name` is one of the further programs that share this rule.
+    pub(crate) fn is_also(&self, name: &str) -> bool {
+        self.also.split_whitespace().any(|own| own == name)
+    }
+
     pub(super) fn all_flags(&self) -> impl Iterator<Item = &Flag> {
         self.flags.0.iter().chain(&self.plain.0)
     }

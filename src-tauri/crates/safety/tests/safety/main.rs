@@ -1,6 +1,10 @@
 //! The engine through its public interface. Every command here is only text for the classifier,
 //! except in `differential`, which runs generated commands against recording stand-ins.
 
+mod explain;
+mod parser;
+mod powershell;
+mod recorded;
 mod redaction;
 mod rule_examples;
 mod scene;
