@@ -41,7 +41,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let text = std::fs::read_to_string(&path)?;
     let (engine, policy) = (Engine::builtin(), Policy::default());
     let view = ShellView::new("/home/dev/project", "/home/dev");
-    let assess = |command: &str, dialect| engine.assess(command, dialect, &view, &policy, &ParserOnly);
+    let assess =
+        |command: &str, dialect| engine.assess(command, dialect, &view, &policy, &ParserOnly);
     if path.ends_with(".jsonl") {
         let mut rows = text
             .lines()

@@ -178,7 +178,10 @@ impl Session {
     /// What each part and flag of `command` does.
     pub fn explain(&self, command: &str) -> Vec<Part> {
         let (core, shell) = (&self.0.core, self.0.core.shell());
-        card::parts(command, Vec::new())
+        card::parts(
+            command,
+            core.gate().explain(command, shell.dialect(), shell),
+        )
     }
 
     /// What `command` would change, from a trial on a throwaway copy where that is possible.
@@ -191,7 +194,12 @@ impl Session {
         Ok(Preview {
             tried: preview.available,
             caveats: preview.incomplete,
-            changes: preview.changes.entries.iter().map(card::file_change).collect(),
+            changes: preview
+                .changes
+                .entries
+                .iter()
+                .map(card::file_change)
+                .collect(),
             predicted: preview.predicted,
             exit_code: preview.exit_code,
             // Nobody approved the trial, so what it read does not reach a page unmasked.

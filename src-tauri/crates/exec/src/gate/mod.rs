@@ -77,9 +77,16 @@ impl Gate {
     }
 
     /// Takes `command` apart, from the rules and this machine's manuals. It runs nothing of it.
-    pub fn explain(&self, command: &str, dialect: Dialect, shell: &Shell) -> Vec<belay_safety::Part> {
+    pub fn explain(
+        &self,
+        command: &str,
+        dialect: Dialect,
+        shell: &Shell,
+    ) -> Vec<belay_safety::Part> {
         let view = shell.view();
-        self.rules().engine.explain(command, dialect, &view, &crate::DiskFacts::new(false))
+        self.rules()
+            .engine
+            .explain(command, dialect, &view, &crate::DiskFacts::new(false))
     }
 
     /// Whether a file tool may touch `path`. Returns the absolute path, with links followed.

@@ -29,11 +29,17 @@ pub(crate) fn prefer(program: &Path) {
 
 /// The tree of `script`, as `parse.ps1` writes it. `None` if PowerShell is missing or fails.
 pub(crate) fn parse(script: &str) -> Option<String> {
-    let preferred = PREFERRED.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    let preferred = PREFERRED
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .clone();
     let mut slot = PARSER.lock().unwrap_or_else(PoisonError::into_inner);
     let is_usable = slot.as_mut().is_some_and(|parser| {
         let is_alive = matches!(parser.child.try_wait(), Ok(None));
-        is_alive && preferred.as_ref().is_none_or(|program| *program == parser.program)
+        is_alive
+            && preferred
+                .as_ref()
+                .is_none_or(|program| *program == parser.program)
     });
     if !is_usable {
         *slot = Parser::start(preferred.or_else(installed)?);
@@ -50,8 +56,15 @@ pub(crate) fn parse(script: &str) -> Option<String> {
 fn installed() -> Option<PathBuf> {
     let search_path = env::var_os("PATH").unwrap_or_default();
     let usual = ["/usr/local/bin", "/opt/homebrew/bin", "/usr/bin"].map(PathBuf::from);
-    let folders: Vec<PathBuf> = env::split_paths(&search_path).chain(usual).filter(|folder| folder.is_absolute()).collect();
-    let names: &[&str] = if cfg!(windows) { &["pwsh.exe", "powershell.exe"] } else { &["pwsh"] };
+    let folders: Vec<PathBuf> = env::split_paths(&search_path)
+        .chain(usual)
+        .filter(|folder| folder.is_absolute())
+        .collect();
+    let names: &[&str] = if cfg!(windows) {
+        &["pwsh.exe", "powershell.exe"]
+    } else {
+        &["pwsh"]
+    };
     names
         .iter()
         .flat_map(|name| folders.iter().map(move |folder| folder.join(name)))
@@ -69,7 +82,15 @@ impl Parser {
     fn start(program: PathBuf) -> Option<Self> {
         let mut command = Command::new(&program);
         command
-            .args(["-NoLogo", "-NoProfile", "-NonInteractive", "-InputFormat", "None", "-Command", LAUNCH])
+            .args([
+                "-NoLogo",
+                "-NoProfile",
+                "-NonInteractive",
+                "-InputFormat",
+                "None",
+                "-Command",
+                LAUNCH,
+            ])
             .env("BELAY_PARSER", SCRIPT)
             .env("POWERSHELL_TELEMETRY_OPTOUT", "1")
             .env("POWERSHELL_UPDATECHECK", "Off")
@@ -104,11 +125,19 @@ impl Parser {
             }
             Some(())
         });
-        Some(Self { program, child, scripts, trees })
+        Some(Self {
+            program,
+            child,
+            scripts,
+            trees,
+        })
     }
 
     fn parse(&self, script: &str) -> Option<String> {
-        let line = script.replace('\\', r"\\").replace('\r', r"\r").replace('\n', r"\n");
+        let line = script
+            .replace('\\', r"\\")
+            .replace('\r', r"\r")
+            .replace('\n', r"\n");
         self.scripts.send(line + "\n").ok()?;
         self.trees.recv_timeout(PATIENCE).ok()
     }

@@ -91,6 +91,9 @@ impl Shell {
         if program.dialect == Dialect::Bash {
             state.adopt_exported_functions();
         }
+        if let (Dialect::PowerShell, Some(path)) = (program.dialect, &program.path) {
+            crate::powershell::prefer(path);
+        }
         let home = (state.get(if cfg!(windows) { "USERPROFILE" } else { "HOME" }))
             .map(PathBuf::from)
             .filter(|home| home.is_absolute())

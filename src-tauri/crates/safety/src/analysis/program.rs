@@ -303,7 +303,6 @@ impl<'a> Analysis<'a> {
                 arguments: call.words.iter().map(Arg::shown).collect(),
                 span: call.span,
             },
-            words: [program].into_iter().chain(call.words).cloned().collect(),
             allowed: here && lists.allow.iter().any(|entry| listed.starts_with(entry)),
             prefix: listed.prefix().filter(|_| here),
             transparent: call.name == "cd",

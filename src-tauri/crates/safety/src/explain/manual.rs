@@ -18,8 +18,15 @@ impl Manual {
 
     /// What follows the dash in the NAME section.
     pub(super) fn summary(&self) -> Option<String> {
-        let line = self.0.lines().skip_while(|line| line.trim() != "NAME").skip(1).find(|line| !line.trim().is_empty())?;
-        let (_, summary) = [" - ", " – ", " — ", " -- "].iter().find_map(|dash| line.split_once(dash))?;
+        let line = self
+            .0
+            .lines()
+            .skip_while(|line| line.trim() != "NAME")
+            .skip(1)
+            .find(|line| !line.trim().is_empty())?;
+        let (_, summary) = [" - ", " – ", " — ", " -- "]
+            .iter()
+            .find_map(|dash| line.split_once(dash))?;
         Some(first_sentence(summary))
     }
 
@@ -29,12 +36,26 @@ impl Manual {
         while let Some(line) = lines.next() {
             let entry = line.trim();
             let (head, beside) = entry.split_once("  ").unwrap_or((entry, ""));
-            let is_heading = head.starts_with('-') && head.split_whitespace().filter(|word| !word.starts_with('-')).count() <= 4;
-            if !is_heading || !head.split([' ', ',', '=', '[', '|']).any(|spelling| spelling == flag) {
+            let is_heading = head.starts_with('-')
+                && head
+                    .split_whitespace()
+                    .filter(|word| !word.starts_with('-'))
+                    .count()
+                    <= 4;
+            if !is_heading
+                || !head
+                    .split([' ', ',', '=', '[', '|'])
+                    .any(|spelling| spelling == flag)
+            {
                 continue;
             }
             let indent = |line: &str| line.len() - line.trim_start().len();
-            let below = || lines.clone().find(|next| !next.trim().is_empty() && !next.trim().starts_with('-')).filter(|next| indent(next) > indent(line));
+            let below = || {
+                lines
+                    .clone()
+                    .find(|next| !next.trim().is_empty() && !next.trim().starts_with('-'))
+                    .filter(|next| indent(next) > indent(line))
+            };
             if let Some(text) = Some(beside).filter(|text| !text.is_empty()).or_else(below) {
                 return Some(first_sentence(text));
             }
@@ -46,7 +67,15 @@ impl Manual {
 fn first_sentence(text: &str) -> String {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let ends = |(at, _): &(usize, &str)| text[at + 2..].starts_with(char::is_uppercase);
-    let end = text.match_indices(". ").find(ends).map_or(text.len(), |(at, _)| at);
+    let end = text
+        .match_indices(". ")
+        .find(ends)
+        .map_or(text.len(), |(at, _)| at);
     let mut letters = text[..end].trim_end_matches('.').chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }

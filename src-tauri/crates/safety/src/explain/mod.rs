@@ -50,8 +50,21 @@ pub enum PartKind {
 
 impl Engine {
     /// The parts of `command` as it is written, in order. Empty if it cannot be parsed.
-    pub fn explain(&self, command: &str, dialect: Dialect, view: &ShellView, facts: &dyn Facts) -> Vec<Part> {
-        let mut explainer = Explainer { command, rules: &self.rules, view, facts, manuals: HashMap::new(), parts: Vec::new() };
+    pub fn explain(
+        &self,
+        command: &str,
+        dialect: Dialect,
+        view: &ShellView,
+        facts: &dyn Facts,
+    ) -> Vec<Part> {
+        let mut explainer = Explainer {
+            command,
+            rules: &self.rules,
+            view,
+            facts,
+            manuals: HashMap::new(),
+            parts: Vec::new(),
+        };
         if command.len() <= limits::LENGTH {
             match dialect {
                 Dialect::Bash | Dialect::Zsh => explainer.bash(command, 0, 0),
@@ -84,7 +97,13 @@ impl<'e> Explainer<'e> {
 
     fn add_as(&mut self, kind: PartKind, text: &str, span: Span, meaning: &str, depth: usize) {
         if !text.is_empty() && self.command.get(span.range()).is_some() {
-            self.parts.push(Part { span, text: one_line(text), kind, meaning: one_line(meaning), depth });
+            self.parts.push(Part {
+                span,
+                text: one_line(text),
+                kind,
+                meaning: one_line(meaning),
+                depth,
+            });
         }
     }
 
@@ -92,14 +111,23 @@ impl<'e> Explainer<'e> {
     fn operator(&mut self, gap: Span, operator: &str, meaning: &str, depth: usize) {
         if let Some(at) = self.source(gap).find(operator) {
             let start = gap.start + at;
-            self.add(PartKind::Syntax, Span::new(start, start + operator.len()), meaning, depth);
+            self.add(
+                PartKind::Syntax,
+                Span::new(start, start + operator.len()),
+                meaning,
+                depth,
+            );
         }
     }
 
     /// This machine's manuals say nothing of another's programs.
     fn manual(&mut self, page: &str) -> Option<&Manual> {
-        if !self.manuals.contains_key(page) && self.manuals.len() < MOST_MANUALS && self.view.remote.is_none() {
-            self.manuals.insert(page.to_owned(), self.facts.manual(page).map(Manual::new));
+        if !self.manuals.contains_key(page)
+            && self.manuals.len() < MOST_MANUALS
+            && self.view.remote.is_none()
+        {
+            self.manuals
+                .insert(page.to_owned(), self.facts.manual(page).map(Manual::new));
         }
         self.manuals.get(page)?.as_ref()
     }

@@ -40,8 +40,6 @@ pub(crate) struct Place {
 #[derive(Debug)]
 pub(crate) struct Run {
     pub(crate) invocation: Invocation,
-    /// Its name and its arguments, each with its span.
-    pub(crate) words: Vec<arg::Arg>,
     /// An entry of the allow list covers it.
     pub(crate) allowed: bool,
     /// The entry that would cover it.

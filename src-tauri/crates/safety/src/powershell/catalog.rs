@@ -19,9 +19,8 @@ const FILES: [&str; 4] = [
 const COMMON: &str = include_str!("../../cmdlets/common.toml");
 const DOTNET: &str = include_str!("../../cmdlets/dotnet.toml");
 
-pub(crate) static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
-    Catalog::load().unwrap_or_default()
-});
+pub(crate) static CATALOG: LazyLock<Catalog> =
+    LazyLock::new(|| Catalog::load().unwrap_or_default());
 
 /// What a cmdlet passes down the pipeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -105,36 +104,61 @@ impl Catalog {
             catalog.methods.push((names, Method { about, does }));
         }
         for file in FILES {
-            let entries: BTreeMap<String, Entry> = toml::from_str(file).map_err(|error| error.to_string())?;
+            let entries: BTreeMap<String, Entry> =
+                toml::from_str(file).map_err(|error| error.to_string())?;
             for (name, entry) in entries {
-                catalog.add(&name, entry, &common).map_err(|message| format!("{name}: {message}"))?;
+                catalog
+                    .add(&name, entry, &common)
+                    .map_err(|message| format!("{name}: {message}"))?;
             }
         }
         Ok(catalog)
     }
 
     fn add(&mut self, name: &str, entry: Entry, common: &Common) -> Result<(), String> {
-        let own = [name].into_iter().chain(entry.aliases.split_whitespace()).map(|name| (name, false));
-        for (name, is_shared) in own.chain(entry.shadows.split_whitespace().map(|name| (name, true))) {
-            let earlier = self.names.insert(name.to_lowercase(), (self.cmdlets.len(), is_shared));
+        let own = [name]
+            .into_iter()
+            .chain(entry.aliases.split_whitespace())
+            .map(|name| (name, false));
+        for (name, is_shared) in
+            own.chain(entry.shadows.split_whitespace().map(|name| (name, true)))
+        {
+            let earlier = self
+                .names
+                .insert(name.to_lowercase(), (self.cmdlets.len(), is_shared));
             if earlier.is_some_and(|(index, _)| index != self.cmdlets.len()) {
                 return Err(format!("{name} is described twice"));
             }
         }
-        for (risk, commands) in Risk::ALL.into_iter().zip([entry.safe, entry.moderate, entry.dangerous, entry.blocked]) {
-            let examples = commands.into_iter().map(|command| RuleExample { program: name.to_owned(), command, risk });
+        for (risk, commands) in
+            Risk::ALL
+                .into_iter()
+                .zip([entry.safe, entry.moderate, entry.dangerous, entry.blocked])
+        {
+            let examples = commands.into_iter().map(|command| RuleExample {
+                program: name.to_owned(),
+                command,
+                risk,
+            });
             self.examples.extend(examples);
         }
         let mut all = parameters(&entry.parameters, &entry.plain)?;
         if let Some(role) = &entry.path {
-            let table = common.with_path.iter().map(|(key, words)| (key.replace("<path>", &format!("<{role}>")), words.clone()));
+            let table = common
+                .with_path
+                .iter()
+                .map(|(key, words)| (key.replace("<path>", &format!("<{role}>")), words.clone()));
             all.extend(parameters(&table.collect(), "")?);
         }
         let path = entry.path.as_ref().map(|_| "Path".to_owned());
         let positional = entry.positional.or(path.clone()).unwrap_or_default();
         let piped = entry.piped.or(path);
         let is_listed = |name: &&str| all.iter().any(|parameter| parameter.names[0] == *name);
-        if let Some(name) = positional.split_whitespace().chain(piped.as_deref()).find(|name| !is_listed(name)) {
+        if let Some(name) = positional
+            .split_whitespace()
+            .chain(piped.as_deref())
+            .find(|name| !is_listed(name))
+        {
             return Err(format!("the parameter {name} is not listed"));
         }
         self.cmdlets.push(Cmdlet {
@@ -145,7 +169,9 @@ impl Catalog {
             piped,
             reads_text: entry.reads_text,
             default: entry.default,
-            does: entry.does.map_or(Ok(Vec::new()), |words| actions(words.list()))?,
+            does: entry
+                .does
+                .map_or(Ok(Vec::new()), |words| actions(words.list()))?,
             output: entry.output,
             any_parameter: entry.any_parameter,
         });
@@ -155,20 +181,29 @@ impl Catalog {
     /// The cmdlet that `name` runs, and whether a program may have that name too.
     pub(crate) fn cmdlet(&self, name: &str) -> Option<(&Cmdlet, bool)> {
         let lower = name.to_lowercase();
-        let bare = lower.strip_prefix("microsoft.powershell.").and_then(|rest| rest.split_once('\\'));
-        let (index, is_shared) = self.names.get(bare.map_or(lower.as_str(), |(_, name)| name))?;
+        let bare = lower
+            .strip_prefix("microsoft.powershell.")
+            .and_then(|rest| rest.split_once('\\'));
+        let (index, is_shared) = self
+            .names
+            .get(bare.map_or(lower.as_str(), |(_, name)| name))?;
         Some((&self.cmdlets[*index], *is_shared))
     }
 
     /// `type_name` is empty for a method of an object.
     pub(crate) fn method(&self, type_name: &str, name: &str) -> Option<&Method> {
         let key = format!("{}::{}", short_type(type_name), name.to_lowercase());
-        self.methods.iter().find(|(names, _)| lists(names, &key)).map(|(_, method)| method)
+        self.methods
+            .iter()
+            .find(|(names, _)| lists(names, &key))
+            .map(|(_, method)| method)
     }
 
     pub(crate) fn is_value_type(&self, name: &str) -> bool {
         // An array or a generic collection converts its elements, so they count as well.
-        name.split(['[', ']', ',']).map(str::trim).all(|part| part.is_empty() || lists(&self.dotnet.values, &short_type(part)))
+        name.split(['[', ']', ','])
+            .map(str::trim)
+            .all(|part| part.is_empty() || lists(&self.dotnet.values, &short_type(part)))
     }
 
     pub(crate) fn is_pure_type(&self, name: &str) -> bool {
@@ -190,20 +225,37 @@ pub(super) fn short_type(name: &str) -> String {
 }
 
 pub(super) fn lists(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|entry| entry.eq_ignore_ascii_case(word))
+    list.split_whitespace()
+        .any(|entry| entry.eq_ignore_ascii_case(word))
 }
 
 fn parameters(table: &BTreeMap<String, Words>, plain: &str) -> Result<Vec<Parameter>, String> {
     let described = table.iter().map(|(key, words)| {
         let (about, does) = words.clone().described()?;
-        let (names, role) = key.split_once('<').map_or((key.as_str(), None), |(names, role)| (names, Some(role)));
-        let names = names.split_whitespace().map(|name| name.trim_start_matches('-').to_owned()).collect();
-        let role = role.map(|role| role.trim_end_matches('>').parse()).transpose()?;
-        Ok(Parameter { names, role, about, does })
+        let (names, role) = key
+            .split_once('<')
+            .map_or((key.as_str(), None), |(names, role)| (names, Some(role)));
+        let names = names
+            .split_whitespace()
+            .map(|name| name.trim_start_matches('-').to_owned())
+            .collect();
+        let role = role
+            .map(|role| role.trim_end_matches('>').parse())
+            .transpose()?;
+        Ok(Parameter {
+            names,
+            role,
+            about,
+            does,
+        })
     });
     let plain = plain.split_whitespace().map(|word| {
         let names = vec![word.trim_matches(['-', '=']).to_owned()];
-        Ok(Parameter { names, role: word.ends_with('=').then_some(Role::Text), ..Parameter::default() })
+        Ok(Parameter {
+            names,
+            role: word.ends_with('=').then_some(Role::Text),
+            ..Parameter::default()
+        })
     });
     described.chain(plain).collect()
 }

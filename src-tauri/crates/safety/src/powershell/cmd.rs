@@ -15,21 +15,42 @@ const DELETING: &str = "rd rmdir del erase";
 impl Analysis<'_> {
     /// `cmd` as a program.
     pub(crate) fn run_cmd(&mut self, call: Call<'_>) -> String {
-        self.found.not_understood("What cmd makes of its quotes cannot be known for certain", call.span);
-        let is_switch = |word: &Arg| word.text.get(..2).is_some_and(|start| lists("/c /k /r", start));
+        self.found.not_understood(
+            "What cmd makes of its quotes cannot be known for certain",
+            call.span,
+        );
+        let is_switch = |word: &Arg| {
+            word.text
+                .get(..2)
+                .is_some_and(|start| lists("/c /k /r", start))
+        };
         let Some(at) = call.words.iter().position(is_switch) else {
             self.found.hidden_code("Starts a cmd session", call.span);
             return OPAQUE.to_string();
         };
         let rest = &call.words[at + 1..];
-        let quoted = |word: &Arg| if rest.len() > 1 && word.text.contains(' ') { format!("\"{}\"", word.text) } else { word.text.clone() };
-        let line = arg::without_globs(&format!("{} {}", &call.words[at].text[2..], rest.iter().map(quoted).collect::<Vec<_>>().join(" ")));
+        let quoted = |word: &Arg| {
+            if rest.len() > 1 && word.text.contains(' ') {
+                format!("\"{}\"", word.text)
+            } else {
+                word.text.clone()
+            }
+        };
+        let line = arg::without_globs(&format!(
+            "{} {}",
+            &call.words[at].text[2..],
+            rest.iter().map(quoted).collect::<Vec<_>>().join(" ")
+        ));
         if !self.report_broken_quotes(rest, call.span) {
             let line = self.expand_percents(&line, call.span);
-            self.in_child(|this| this.nested(|this| {
-                split_outside_quotes(&line, &['&', '|', '(', ')', '\n']).iter().for_each(|command| this.cmd_command(command, call.span));
-                String::new()
-            }));
+            self.in_child(|this| {
+                this.nested(|this| {
+                    split_outside_quotes(&line, &['&', '|', '(', ')', '\n'])
+                        .iter()
+                        .for_each(|command| this.cmd_command(command, call.span));
+                    String::new()
+                })
+            });
         }
         OPAQUE.to_string()
     }
@@ -38,20 +59,39 @@ impl Analysis<'_> {
     fn report_broken_quotes(&mut self, rest: &[Arg], span: Span) -> bool {
         let command = self.found.command;
         let source = |word: &Arg| command.get(word.span.range()).unwrap_or_default();
-        let is_broken = |pair: &&[Arg]| pair[0].text.ends_with('\\') && source(&pair[0]).ends_with("\\\"") && pair[0].span.end == pair[1].span.start;
-        let Some([before, after]) = rest.windows(2).find(is_broken) else { return false };
+        let is_broken = |pair: &&[Arg]| {
+            pair[0].text.ends_with('\\')
+                && source(&pair[0]).ends_with("\\\"")
+                && pair[0].span.end == pair[1].span.start
+        };
+        let Some([before, after]) = rest.windows(2).find(is_broken) else {
+            return false;
+        };
         let inner = words(&before.text);
         if !inner.iter().any(|word| lists(DELETING, word)) {
             self.found.hidden_code("A backslash does not escape quotes in PowerShell, so cmd gets other words than were meant", span);
             return false;
         }
         let text = "The target cannot be determined: a backslash does not escape quotes in PowerShell, so cmd may be told to delete \\, the root of the drive";
-        self.found.unlisted_reason(Risk::Blocked, text, before.span.to(after.span));
-        self.found.file(Access::Delete, &OPAQUE.to_string(), true, span);
-        let meant = command.get(after.span.start..span.end).unwrap_or_default().split("\\\"").next().unwrap_or_default();
-        let recurse = if inner.iter().any(|word| lists("/s", word)) { " -Recurse" } else { "" };
+        self.found
+            .unlisted_reason(Risk::Blocked, text, before.span.to(after.span));
+        self.found
+            .file(Access::Delete, &OPAQUE.to_string(), true, span);
+        let meant = command
+            .get(after.span.start..span.end)
+            .unwrap_or_default()
+            .split("\\\"")
+            .next()
+            .unwrap_or_default();
+        let recurse = if inner.iter().any(|word| lists("/s", word)) {
+            " -Recurse"
+        } else {
+            ""
+        };
         if let (Some(head), Some(tail)) = (command.get(..span.start), command.get(span.end..)) {
-            self.found.suggestion = Some(format!("{head}Remove-Item -LiteralPath \"{meant}\"{recurse} -Force{tail}"));
+            self.found.suggestion = Some(format!(
+                "{head}Remove-Item -LiteralPath \"{meant}\"{recurse} -Force{tail}"
+            ));
         }
         true
     }
@@ -61,7 +101,9 @@ impl Analysis<'_> {
         let mut expanded = parts.next().unwrap_or_default().to_owned();
         while let Some(name) = parts.next() {
             match parts.next() {
-                Some(after) if !name.contains([' ', ':', '~']) => expanded.extend([&environment_text(self, name, span), after]),
+                Some(after) if !name.contains([' ', ':', '~']) => {
+                    expanded.extend([&environment_text(self, name, span), after])
+                }
                 after => expanded.extend([&format!("{OPAQUE}{name}"), after.unwrap_or_default()]),
             }
         }
@@ -78,31 +120,78 @@ impl Analysis<'_> {
             all.extend(redirected);
         }
         // What a condition or a loop runs is found by its name.
-        let is_control = all.first().is_some_and(|first| lists("if for do else call start", first));
-        let start = if is_control { all.iter().position(|word| lists(DELETING, word) || lists("format", word)).unwrap_or(0) } else { 0 };
-        let Some((first, rest)) = all[start..].split_first() else { return };
-        let (name, joined) = first.trim_start_matches('@').split_once('/').unwrap_or((first.trim_start_matches('@'), ""));
-        let (switches, operands): (Vec<&String>, Vec<&String>) = rest.iter().partition(|word| word.starts_with('/') && word.split('/').all(|part| part.len() <= 1 || part.contains(':')));
-        let recursive = switches.iter().flat_map(|word| word.split('/')).chain(joined.split('/')).any(|switch| lists("s", switch));
+        let is_control = all
+            .first()
+            .is_some_and(|first| lists("if for do else call start", first));
+        let start = if is_control {
+            all.iter()
+                .position(|word| lists(DELETING, word) || lists("format", word))
+                .unwrap_or(0)
+        } else {
+            0
+        };
+        let Some((first, rest)) = all[start..].split_first() else {
+            return;
+        };
+        let (name, joined) = first
+            .trim_start_matches('@')
+            .split_once('/')
+            .unwrap_or((first.trim_start_matches('@'), ""));
+        let (switches, operands): (Vec<&String>, Vec<&String>) = rest.iter().partition(|word| {
+            word.starts_with('/')
+                && word
+                    .split('/')
+                    .all(|part| part.len() <= 1 || part.contains(':'))
+        });
+        let recursive = switches
+            .iter()
+            .flat_map(|word| word.split('/'))
+            .chain(joined.split('/'))
+            .any(|switch| lists("s", switch));
         let (sources, destination) = operands.split_at(operands.len().saturating_sub(1));
         match name.to_lowercase().as_str() {
             "echo" | "ver" | "rem" | "cls" | "title" | "exit" | "1" | "2" => {}
             "dir" => self.cmd_touch(Access::List, &operands, recursive, span),
             "type" | "more" => self.cmd_touch(Access::Read, &operands, false, span),
             "md" | "mkdir" => self.cmd_touch(Access::Create, &operands, false, span),
-            "rd" | "rmdir" | "del" | "erase" => self.cmd_touch(Access::Delete, &operands, recursive, span),
+            "rd" | "rmdir" | "del" | "erase" => {
+                self.cmd_touch(Access::Delete, &operands, recursive, span)
+            }
             "copy" | "move" | "ren" | "rename" => {
-                self.cmd_touch(if lists("copy", name) { Access::Pack } else { Access::Move }, sources, false, span);
+                self.cmd_touch(
+                    if lists("copy", name) {
+                        Access::Pack
+                    } else {
+                        Access::Move
+                    },
+                    sources,
+                    false,
+                    span,
+                );
                 self.cmd_touch(Access::Receive, destination, false, span);
             }
             "cd" | "chdir" | "pushd" => {
-                for place in operands.iter().flat_map(|folder| places::places(self, folder, false)).collect::<Vec<_>>() {
-                    let folder = if let Place::File(path) = place { paths::normalize(&path) } else { OPAQUE.to_string() };
+                for place in operands
+                    .iter()
+                    .flat_map(|folder| places::places(self, folder, false))
+                    .collect::<Vec<_>>()
+                {
+                    let folder = if let Place::File(path) = place {
+                        paths::normalize(&path)
+                    } else {
+                        OPAQUE.to_string()
+                    };
                     self.scope.cwd = self.found.holes.either(&self.scope.cwd, &folder);
                 }
             }
             _ => {
-                run_program(self, first, span, rest.iter().map(|word| Arg::new(word, span)).collect(), None);
+                run_program(
+                    self,
+                    first,
+                    span,
+                    rest.iter().map(|word| Arg::new(word, span)).collect(),
+                    None,
+                );
             }
         }
     }
@@ -137,5 +226,8 @@ fn split_outside_quotes(line: &str, separators: &[char]) -> Vec<String> {
 /// The words of a Windows command line.
 pub(super) fn words(line: &str) -> Vec<String> {
     let parts = split_outside_quotes(line, &[' ', '\t']).into_iter();
-    parts.filter(|word| !word.is_empty()).map(|word| word.replace('"', "")).collect()
+    parts
+        .filter(|word| !word.is_empty())
+        .map(|word| word.replace('"', ""))
+        .collect()
 }

@@ -15,13 +15,22 @@ const ONLY_IN_5: &str = "curl wget sc";
 
 impl Walk<'_, '_> {
     pub(super) fn command(&mut self, node: &Node, input: Option<Value>) -> Value {
-        let words: Vec<&Node> = node.children.iter().filter(|child| !matches!(child.kind, Kind::Redirection | Kind::Merge)).collect();
-        let Some((first, arguments)) = words.split_first() else { return self.unmodelled(node) };
+        let words: Vec<&Node> = node
+            .children
+            .iter()
+            .filter(|child| !matches!(child.kind, Kind::Redirection | Kind::Merge))
+            .collect();
+        let Some((first, arguments)) = words.split_first() else {
+            return self.unmodelled(node);
+        };
         let outer = std::mem::replace(&mut self.piped, input.clone());
         let callee = self.walk(first);
         let mut output = if first.kind == Kind::Block {
             self.values(arguments);
-            Value { is_code: false, ..callee }
+            Value {
+                is_code: false,
+                ..callee
+            }
         } else {
             let names = self.holes().alternatives(&callee.joined());
             names.iter().fold(Value::default(), |all, name| {
@@ -33,18 +42,31 @@ impl Walk<'_, '_> {
         if node.form == "Dot" && first.kind != Kind::Block {
             self.analysis.lose_track();
         }
-        for redirection in node.children.iter().filter(|child| child.kind == Kind::Redirection) {
+        for redirection in node
+            .children
+            .iter()
+            .filter(|child| child.kind == Kind::Redirection)
+        {
             output = self.redirect(redirection, &output);
         }
         output
     }
 
-    fn named(&mut self, spelled: &str, at: Span, arguments: &[&Node], input: Option<&Value>, span: Span) -> Value {
+    fn named(
+        &mut self,
+        spelled: &str,
+        at: Span,
+        arguments: &[&Node],
+        input: Option<&Value>,
+        span: Span,
+    ) -> Value {
         if spelled.is_empty() || arg::has_hole(spelled) {
             let taint = self.holes().taint(spelled);
             self.values(arguments);
             self.analysis.found.unread_code("code", taint, at);
-            self.analysis.found.hidden_code("What is run is known only when it runs", at);
+            self.analysis
+                .found
+                .hidden_code("What is run is known only when it runs", at);
             self.analysis.lose_track();
             return Value::unknown();
         }
@@ -61,7 +83,10 @@ impl Walk<'_, '_> {
             self.call_function(&key, body, input);
         }
         let view = self.analysis.found.view;
-        let earlier = view.functions.iter().find(|(own, _)| self.analysis.scope.interactive && own.eq_ignore_ascii_case(&name));
+        let earlier = view
+            .functions
+            .iter()
+            .find(|(own, _)| self.analysis.scope.interactive && own.eq_ignore_ascii_case(&name));
         if let Some((_, source)) = earlier {
             self.values(arguments);
             let source = format!("& {}", arg::foreign(source));
@@ -77,19 +102,40 @@ impl Walk<'_, '_> {
 
     fn through_aliases(&self, name: &str) -> String {
         let aliases = &self.analysis.found.view.aliases;
-        let target = |name: &String| aliases.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, target)| arg::foreign(target));
-        let steps = if self.analysis.scope.interactive { 16 } else { 1 };
-        std::iter::successors(Some(name.to_owned()), target).take(steps).last().unwrap_or_default()
+        let target = |name: &String| {
+            aliases
+                .iter()
+                .find(|(own, _)| own.eq_ignore_ascii_case(name))
+                .map(|(_, target)| arg::foreign(target))
+        };
+        let steps = if self.analysis.scope.interactive {
+            16
+        } else {
+            1
+        };
+        std::iter::successors(Some(name.to_owned()), target)
+            .take(steps)
+            .last()
+            .unwrap_or_default()
     }
 
-    pub(super) fn call_function(&mut self, name: &str, body: &Node, input: Option<&Value>) -> Value {
+    pub(super) fn call_function(
+        &mut self,
+        name: &str,
+        body: &Node,
+        input: Option<&Value>,
+    ) -> Value {
         let input = input.cloned().unwrap_or_else(Value::unknown);
-        self.guarding(name, body.span, |this| this.with_each("_", &input, std::slice::from_ref(body)))
+        self.guarding(name, body.span, |this| {
+            this.with_each("_", &input, std::slice::from_ref(body))
+        })
     }
 
     fn guarding(&mut self, name: &str, span: Span, walk: impl FnOnce(&mut Self) -> Value) -> Value {
         if self.calling.iter().any(|open| open == name) {
-            self.analysis.found.not_understood(format!("The function {name} calls itself"), span);
+            self.analysis
+                .found
+                .not_understood(format!("The function {name} calls itself"), span);
             return Value::unknown();
         }
         self.calling.push(name.to_owned());
@@ -99,75 +145,158 @@ impl Walk<'_, '_> {
     }
 
     /// `rm` is a cmdlet on Windows and a program elsewhere. Where the words fit both, both are judged.
-    fn shared_name(&mut self, cmdlet: &'static Cmdlet, name: &str, at: Span, arguments: &[&Node], input: Option<&Value>, span: Span) -> Value {
+    fn shared_name(
+        &mut self,
+        cmdlet: &'static Cmdlet,
+        name: &str,
+        at: Span,
+        arguments: &[&Node],
+        input: Option<&Value>,
+        span: Span,
+    ) -> Value {
         let is_windows = paths::has_drive(&paths::from_host(&self.analysis.found.view.cwd));
         let parameters = || arguments.iter().filter(|node| node.kind == Kind::Parameter);
         let is_long_flag = |node: &&Node| node.kind == Kind::Text && node.value.starts_with("--");
         let fits = !arguments.iter().any(is_long_flag)
             && parameters().all(|node| binding::candidates(cmdlet, &node.value).len() == 1)
-            && bind(cmdlet, arguments).iter().filter(|given| given.spelled.is_empty()).count() <= cmdlet.positional.len();
+            && bind(cmdlet, arguments)
+                .iter()
+                .filter(|given| given.spelled.is_empty())
+                .count()
+                <= cmdlet.positional.len();
         let is_word = |name: &str| name.len() > 2 && name.starts_with(char::is_uppercase);
-        let is_certain = (is_windows && !lists(ONLY_IN_5, name)) || (fits && parameters().any(|node| is_word(&node.value)));
+        let is_certain = (is_windows && !lists(ONLY_IN_5, name))
+            || (fits && parameters().any(|node| is_word(&node.value)));
         if is_certain {
             return self.cmdlet(cmdlet, name, arguments, input, span);
         }
         let printed = self.native(name, at, arguments, input);
         let is_program_use = lists(ONLY_IN_5, name) && !is_windows;
-        if fits && !is_program_use { self.cmdlet(cmdlet, name, arguments, input, span) } else { printed }
+        if fits && !is_program_use {
+            self.cmdlet(cmdlet, name, arguments, input, span)
+        } else {
+            printed
+        }
     }
 
     pub(super) fn values(&mut self, nodes: &[&Node]) -> Vec<Value> {
-        nodes.iter().map(|node| {
-            let own = self.walk(node);
-            if node.kind != Kind::Parameter || node.children.is_empty() {
-                return own;
-            }
-            Value::text(format!("{}:{}", own.joined(), self.sequence(&node.children).joined()))
-        }).collect()
+        nodes
+            .iter()
+            .map(|node| {
+                let own = self.walk(node);
+                if node.kind != Kind::Parameter || node.children.is_empty() {
+                    return own;
+                }
+                Value::text(format!(
+                    "{}:{}",
+                    own.joined(),
+                    self.sequence(&node.children).joined()
+                ))
+            })
+            .collect()
     }
 
-    fn native(&mut self, name: &str, at: Span, arguments: &[&Node], input: Option<&Value>) -> Value {
+    fn native(
+        &mut self,
+        name: &str,
+        at: Span,
+        arguments: &[&Node],
+        input: Option<&Value>,
+    ) -> Value {
         let mut words = Vec::new();
         let mut is_verbatim = false;
         for (node, value) in arguments.iter().zip(self.values(arguments)) {
             let is_bare = node.form == "BareWord";
             if is_bare && node.value == "--%" {
                 is_verbatim = true;
-                self.analysis.found.not_understood("What follows --% is passed on unparsed", node.span);
+                self.analysis
+                    .found
+                    .not_understood("What follows --% is passed on unparsed", node.span);
             } else if is_verbatim {
-                words.extend(node.value.split_whitespace().map(|word| Arg::new(word, node.span)));
-            } else if node.kind == Kind::List && !node.children.iter().any(|child| child.kind != Kind::Text || child.form != "BareWord") {
+                words.extend(
+                    node.value
+                        .split_whitespace()
+                        .map(|word| Arg::new(word, node.span)),
+                );
+            } else if node.kind == Kind::List
+                && !node
+                    .children
+                    .iter()
+                    .any(|child| child.kind != Kind::Text || child.form != "BareWord")
+            {
                 words.push(Arg::new(value.items.join(","), node.span));
             } else {
                 let splits = !matches!(node.kind, Kind::Text | Kind::Template);
-                let word = |item: &String| Arg { text: if is_bare { arg::activate_globs(item) } else { item.clone() }, span: node.span, splits };
-                words.extend(value.items.iter().filter(|item| !(splits && item.is_empty())).map(word));
+                let word = |item: &String| Arg {
+                    text: if is_bare {
+                        arg::activate_globs(item)
+                    } else {
+                        item.clone()
+                    },
+                    span: node.span,
+                    splits,
+                };
+                words.extend(
+                    value
+                        .items
+                        .iter()
+                        .filter(|item| !(splits && item.is_empty()))
+                        .map(word),
+                );
             }
         }
         let stdin = input.map(|value| value.items.join("\n"));
         let printed = run_program(self.analysis, name, at, words, stdin.as_deref());
-        Value { is_list: true, ..Value::of(Sort::Text, printed.trim_end_matches('\n')) }
+        Value {
+            is_list: true,
+            ..Value::of(Sort::Text, printed.trim_end_matches('\n'))
+        }
     }
 }
 
 /// Runs a program by the same rules as in bash, once its name and paths are in their form.
-pub(super) fn run_program(analysis: &mut crate::analysis::Analysis<'_>, name: &str, at: Span, mut words: Vec<Arg>, stdin: Option<&str>) -> String {
+pub(super) fn run_program(
+    analysis: &mut crate::analysis::Analysis<'_>,
+    name: &str,
+    at: Span,
+    mut words: Vec<Arg>,
+    stdin: Option<&str>,
+) -> String {
     let slashed = name.replace('\\', "/");
     let lower = paths::file_name(&slashed).to_lowercase();
-    if [".ps1", ".psm1", ".bat", ".cmd", ".vbs", ".msi"].iter().any(|ending| lower.ends_with(ending)) || name.starts_with(r"\\") {
+    if [".ps1", ".psm1", ".bat", ".cmd", ".vbs", ".msi"]
+        .iter()
+        .any(|ending| lower.ends_with(ending))
+        || name.starts_with(r"\\")
+    {
         roles::script_file(analysis, name, at);
         return arg::OPAQUE.to_string();
     }
     let bare = lower.trim_end_matches(".exe").trim_end_matches(".com");
-    let is_installed = !slashed.contains('/') || paths::is_system_program(&paths::normalize(&slashed));
+    let is_installed =
+        !slashed.contains('/') || paths::is_system_program(&paths::normalize(&slashed));
     let is_known = analysis.rules.get(bare).is_some();
-    let program = if is_installed && is_known { bare.to_owned() } else { slashed };
+    let program = if is_installed && is_known {
+        bare.to_owned()
+    } else {
+        slashed
+    };
     if !lists("cmd pwsh powershell reg", &program) {
-        let (cwd, home) = (analysis.scope.cwd.clone(), paths::from_host(&analysis.found.view.home));
+        let (cwd, home) = (
+            analysis.scope.cwd.clone(),
+            paths::from_host(&analysis.found.view.home),
+        );
         for word in &mut words {
-            let is_path = paths::has_drive(&word.text) || [r".\", r"..\", "~", "/"].iter().any(|start| word.text.starts_with(start)) || word.text.starts_with(arg::is_marker);
+            let is_path = paths::has_drive(&word.text)
+                || [r".\", r"..\", "~", "/"]
+                    .iter()
+                    .any(|start| word.text.starts_with(start))
+                || word.text.starts_with(arg::is_marker);
             let is_switch = word.text.starts_with('/') && !word.text.contains('\\');
-            if is_path && !is_switch && let Place::File(path) = places::place(&word.text, &cwd, &home, false) {
+            if is_path
+                && !is_switch
+                && let Place::File(path) = places::place(&word.text, &cwd, &home, false)
+            {
                 word.text = path;
             }
         }

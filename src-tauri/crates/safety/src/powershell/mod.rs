@@ -55,14 +55,16 @@ impl Analysis<'_> {
         let command = self.found.command;
         if command.contains(|c| c == '\0' || arg::is_marker(c)) {
             let whole = Span::new(0, command.len());
-            self.found.unparsed("Holds characters that no shell command should", whole);
+            self.found
+                .unparsed("Holds characters that no shell command should", whole);
             self.powershell_session(&arg::foreign(command), Some(whole));
         } else {
             self.powershell_session(command, None);
         }
         if let Some((at, c)) = command.char_indices().find(|(_, c)| is_deceptive(*c)) {
             let text = "Holds invisible or control characters, so it may not be what it seems";
-            self.found.unlisted_reason(Risk::Moderate, text, Span::new(at, at + c.len_utf8()));
+            self.found
+                .unlisted_reason(Risk::Moderate, text, Span::new(at, at + c.len_utf8()));
         }
     }
 
@@ -80,7 +82,8 @@ impl Analysis<'_> {
         };
         let output = walk.script(script, within).joined();
         if within.is_none() && self.found.holes.taint(&output).secret {
-            self.found.note(Note::Secret, "Prints a secret", Span::new(0, script.len()));
+            self.found
+                .note(Note::Secret, "Prints a secret", Span::new(0, script.len()));
         }
         output
     }
@@ -89,22 +92,55 @@ impl Analysis<'_> {
     pub(crate) fn run_powershell(&mut self, call: Call<'_>) -> String {
         let mut words = call.words.iter().enumerate();
         while let Some((index, word)) = words.next() {
-            let option = word.text.strip_prefix(['-', '/']).map(|name| name.trim_start_matches('-').to_lowercase());
-            let means = |full: &str, least: usize| option.as_ref().is_some_and(|name| name.len() >= least && full.starts_with(name));
-            let rest = |from: usize| call.words[from..].iter().map(|word| arg::without_globs(&word.text)).collect::<Vec<_>>().join(" ");
+            let option = word
+                .text
+                .strip_prefix(['-', '/'])
+                .map(|name| name.trim_start_matches('-').to_lowercase());
+            let means = |full: &str, least: usize| {
+                option
+                    .as_ref()
+                    .is_some_and(|name| name.len() >= least && full.starts_with(name))
+            };
+            let rest = |from: usize| {
+                call.words[from..]
+                    .iter()
+                    .map(|word| arg::without_globs(&word.text))
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            };
             if means("command", 1) && rest(index + 1) != "-" {
                 return self.powershell_child(&rest(index + 1), call.span);
             } else if means("encodedcommand", 1) || option.as_deref() == Some("ec") {
-                self.found.unread_code("code", Taint { encoded: true, ..Taint::default() }, call.span);
+                self.found.unread_code(
+                    "code",
+                    Taint {
+                        encoded: true,
+                        ..Taint::default()
+                    },
+                    call.span,
+                );
                 let script = words.next().and_then(|(_, word)| decode(&word.text));
-                return script.map_or(OPAQUE.to_string(), |script| self.powershell_child(&arg::foreign(&script), call.span));
-            } else if means("executionpolicy", 2) || means("windowstyle", 1) || option.as_deref() == Some("ep") {
+                return script.map_or(OPAQUE.to_string(), |script| {
+                    self.powershell_child(&arg::foreign(&script), call.span)
+                });
+            } else if means("executionpolicy", 2)
+                || means("windowstyle", 1)
+                || option.as_deref() == Some("ep")
+            {
                 words.next();
             } else if means("version", 1) && call.words.len() == 1 {
                 return OPAQUE.to_string();
-            } else if means("noprofile", 3) || means("nologo", 3) || means("noninteractive", 4) || means("file", 1) || means("command", 1) {
+            } else if means("noprofile", 3)
+                || means("nologo", 3)
+                || means("noninteractive", 4)
+                || means("file", 1)
+                || means("command", 1)
+            {
             } else if word.text.starts_with('-') && word.text.len() > 1 {
-                self.found.hidden_code(format!("The option {} of PowerShell is not understood", word.text), word.span);
+                self.found.hidden_code(
+                    format!("The option {} of PowerShell is not understood", word.text),
+                    word.span,
+                );
             } else if word.text != "-" {
                 // Windows PowerShell takes what follows for code, and PowerShell 7 for a file.
                 if call.name == "powershell" && !word.text.to_lowercase().ends_with(".ps1") {
@@ -116,7 +152,9 @@ impl Analysis<'_> {
         }
         match call.stdin {
             Some(script) => return self.powershell_child(script, call.span),
-            None => self.found.hidden_code("Starts a PowerShell session", call.span),
+            None => self
+                .found
+                .hidden_code("Starts a PowerShell session", call.span),
         }
         OPAQUE.to_string()
     }
@@ -140,18 +178,33 @@ impl Walk<'_, '_> {
         let span = within.unwrap_or(Span::new(0, script.len()));
         if arg::has_hole(script) {
             let taint = self.holes().taint(script);
-            self.analysis.found.unread_code("code that is put together as it runs", taint, span);
-            self.analysis.found.hidden_code("The code is known only when it runs", span);
+            self.analysis
+                .found
+                .unread_code("code that is put together as it runs", taint, span);
+            self.analysis
+                .found
+                .hidden_code("The code is known only when it runs", span);
             self.analysis.lose_track();
         }
         // Each parse is a round trip to another process.
-        if !self.analysis.spend(script.len() + limits::WORK / 256) || script.chars().all(arg::is_marker) {
-            return if script.is_empty() { Value::default() } else { Value::unknown() };
+        if !self.analysis.spend(script.len() + limits::WORK / 256)
+            || script.chars().all(arg::is_marker)
+        {
+            return if script.is_empty() {
+                Value::default()
+            } else {
+                Value::unknown()
+            };
         }
         match tree::parse(script, within, self.analysis.found.local_facts()) {
             Ok(root) => return self.walk(&root),
-            Err(Unparsed::TooDeep) => self.analysis.refuse(&format!("it nests more than {} deep", limits::NESTING)),
-            Err(Unparsed::Syntax(message, at)) => self.analysis.found.unparsed(format!("PowerShell cannot parse it: {message}"), at),
+            Err(Unparsed::TooDeep) => self
+                .analysis
+                .refuse(&format!("it nests more than {} deep", limits::NESTING)),
+            Err(Unparsed::Syntax(message, at)) => self
+                .analysis
+                .found
+                .unparsed(format!("PowerShell cannot parse it: {message}"), at),
             Err(Unparsed::NoParser) => {
                 let text = "PowerShell's parser is not available, so the command cannot be assessed. Install PowerShell (pwsh)";
                 self.analysis.found.unparsed(text, span);

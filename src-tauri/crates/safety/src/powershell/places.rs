@@ -15,7 +15,10 @@ pub(super) enum Place {
     /// A path as the engine writes it.
     File(String),
     /// A path on another machine.
-    Share { host: String, path: String },
+    Share {
+        host: String,
+        path: String,
+    },
     /// A key, from its hive on, in lower case: `hklm/software`.
     Registry(String),
     Environment(String),
@@ -30,11 +33,21 @@ pub(super) fn places(analysis: &mut Analysis<'_>, text: &str, wildcards: bool) -
     let folders = analysis.found.holes.alternatives(&analysis.scope.cwd);
     let home = paths::from_host(&analysis.found.view.home);
     let mut all = Vec::new();
-    for text in analysis.found.holes.alternatives(text).iter().filter(|text| !text.is_empty()) {
+    for text in analysis
+        .found
+        .holes
+        .alternatives(text)
+        .iter()
+        .filter(|text| !text.is_empty())
+    {
         for folder in &folders {
             let place = match place(text, folder, &home, wildcards) {
                 Place::File(path) => Place::File(analysis.found.locate(&path, folder)),
-                other @ (Place::Share { .. } | Place::Registry(_) | Place::Environment(_) | Place::Session | Place::Trust) => other,
+                other @ (Place::Share { .. }
+                | Place::Registry(_)
+                | Place::Environment(_)
+                | Place::Session
+                | Place::Trust) => other,
             };
             if !all.contains(&place) {
                 all.push(place);
@@ -47,7 +60,10 @@ pub(super) fn places(analysis: &mut Analysis<'_>, text: &str, wildcards: bool) -
 pub(super) fn place(text: &str, cwd: &str, home: &str, wildcards: bool) -> Place {
     let slashed = text.replace('\\', "/");
     let mut path = slashed.as_str();
-    if let Some((provider, rest)) = path.split_once("::").filter(|(_, rest)| !rest.starts_with('$')) {
+    if let Some((provider, rest)) = path
+        .split_once("::")
+        .filter(|(_, rest)| !rest.starts_with('$'))
+    {
         match paths::file_name(provider).to_lowercase().as_str() {
             "filesystem" => path = rest,
             "registry" => return registry(rest),
@@ -56,23 +72,38 @@ pub(super) fn place(text: &str, cwd: &str, home: &str, wildcards: bool) -> Place
             _ => return Place::Session,
         }
     }
-    if let Some(rest) = path.strip_prefix("//?/").or_else(|| path.strip_prefix("//./")) {
+    if let Some(rest) = path
+        .strip_prefix("//?/")
+        .or_else(|| path.strip_prefix("//./"))
+    {
         return match rest.split_at_checked(4) {
-            Some((prefix, share)) if prefix.eq_ignore_ascii_case("unc/") => place(&format!("//{share}"), cwd, home, false),
+            Some((prefix, share)) if prefix.eq_ignore_ascii_case("unc/") => {
+                place(&format!("//{share}"), cwd, home, false)
+            }
             _ if rest.len() > 2 && paths::has_drive(rest) => place(rest, cwd, home, wildcards),
             _ => Place::File("/PhysicalDrive".to_owned()),
         };
     }
     // Off Windows, `//usr` is a local path, and only backslashes show that a share is meant.
-    if let Some(share) = path.strip_prefix("//").filter(|_| text.starts_with('\\') || paths::has_drive(cwd)) {
+    if let Some(share) = path
+        .strip_prefix("//")
+        .filter(|_| text.starts_with('\\') || paths::has_drive(cwd))
+    {
         let (host, rest) = share.split_once('/').unwrap_or((share, ""));
         let path = match rest.as_bytes() {
-            [letter, b'$'] | [letter, b'$', b'/', ..] => format!("{}:/{}", char::from(*letter), &rest[2..]),
+            [letter, b'$'] | [letter, b'$', b'/', ..] => {
+                format!("{}:/{}", char::from(*letter), &rest[2..])
+            }
             _ => format!("/shares/{rest}"),
         };
-        return Place::Share { host: host.to_owned(), path: spelled_out(&path, wildcards) };
+        return Place::Share {
+            host: host.to_owned(),
+            path: spelled_out(&path, wildcards),
+        };
     }
-    let drive = path.split_once(':').filter(|(drive, _)| !drive.is_empty() && drive.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+    let drive = path.split_once(':').filter(|(drive, _)| {
+        !drive.is_empty() && drive.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    });
     let path = match drive.map(|(drive, rest)| (drive.to_lowercase(), rest)) {
         Some((drive, rest)) => match drive.as_str() {
             "hklm" | "hkcu" | "hkcr" | "hku" => return registry(&format!("{drive}/{rest}")),
@@ -83,7 +114,12 @@ pub(super) fn place(text: &str, cwd: &str, home: &str, wildcards: bool) -> Place
             letter if letter.len() > 1 => OPAQUE.to_string(),
             _ if rest.starts_with('/') => format!("{}:{rest}", drive.to_uppercase()),
             // `C:logs` starts from that drive's current folder, which is its root unless it is ours.
-            _ if cwd.get(..2).is_some_and(|own| own.eq_ignore_ascii_case(&path[..2])) => format!("./{rest}"),
+            _ if cwd
+                .get(..2)
+                .is_some_and(|own| own.eq_ignore_ascii_case(&path[..2])) =>
+            {
+                format!("./{rest}")
+            }
             _ => format!("{}:/{rest}", drive.to_uppercase()),
         },
         None if path == "~" || path.starts_with("~/") => format!("{home}{}", &path[1..]),
@@ -91,7 +127,13 @@ pub(super) fn place(text: &str, cwd: &str, home: &str, wildcards: bool) -> Place
         None => path.to_owned(),
     };
     let on_windows = paths::has_drive(&path) || paths::has_drive(cwd);
-    Place::File(if on_windows { spelled_out(&path, wildcards) } else if wildcards { arg::activate_globs(&path) } else { path })
+    Place::File(if on_windows {
+        spelled_out(&path, wildcards)
+    } else if wildcards {
+        arg::activate_globs(&path)
+    } else {
+        path
+    })
 }
 
 /// Windows drops trailing dots and spaces, reads `name:stream` from the file, and takes `PROGRA~1`
@@ -101,23 +143,46 @@ fn spelled_out(path: &str, wildcards: bool) -> String {
         if matches!(part, "." | "..") || (index == 0 && paths::has_drive(part)) {
             return part.to_owned();
         }
-        let name = part.split(':').next().unwrap_or(part).trim_end_matches(['.', ' ']);
+        let name = part
+            .split(':')
+            .next()
+            .unwrap_or(part)
+            .trim_end_matches(['.', ' ']);
         match name.split_once('~') {
-            Some((start, rest)) if (1..=6).contains(&start.len()) && rest.starts_with(|c: char| c.is_ascii_digit()) => format!("{start}{}", arg::glob('*')),
+            Some((start, rest))
+                if (1..=6).contains(&start.len())
+                    && rest.starts_with(|c: char| c.is_ascii_digit()) =>
+            {
+                format!("{start}{}", arg::glob('*'))
+            }
             _ if wildcards => arg::activate_globs(name),
             _ => name.to_owned(),
         }
     };
-    path.split('/').enumerate().map(part).collect::<Vec<_>>().join("/")
+    path.split('/')
+        .enumerate()
+        .map(part)
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 fn registry(key: &str) -> Place {
     let key = paths::normalize(&key.to_lowercase());
-    Place::Registry(key.replacen("hkey_local_machine", "hklm", 1).replacen("hkey_current_user", "hkcu", 1))
+    Place::Registry(key.replacen("hkey_local_machine", "hklm", 1).replacen(
+        "hkey_current_user",
+        "hkcu",
+        1,
+    ))
 }
 
 /// Records an access to a place. Returns the taint of what is read.
-pub(super) fn touch(analysis: &mut Analysis<'_>, access: Access, place: &Place, recursive: bool, span: Span) -> Taint {
+pub(super) fn touch(
+    analysis: &mut Analysis<'_>,
+    access: Access,
+    place: &Place,
+    recursive: bool,
+    span: Span,
+) -> Taint {
     if !analysis.spend(32) {
         return Taint::default();
     }
@@ -135,15 +200,27 @@ pub(super) fn touch(analysis: &mut Analysis<'_>, access: Access, place: &Place, 
         }
         Place::Registry(key) => touch_registry(analysis, access, key, span),
         Place::Environment(name) if access.only_reads() => {
-            return if paths::is_secret_variable(name) { Taint::SECRET } else { Taint::default() };
+            return if paths::is_secret_variable(name) {
+                Taint::SECRET
+            } else {
+                Taint::default()
+            };
         }
-        Place::Environment(name) => found.note(Note::Runs, format!("Changes the environment variable {name}"), span),
+        Place::Environment(name) => found.note(
+            Note::Runs,
+            format!("Changes the environment variable {name}"),
+            span,
+        ),
         Place::Session | Place::Trust if access.only_reads() => {}
         Place::Session => {
             found.hidden_code("Changes a function, alias or variable of the session", span);
             analysis.lose_track();
         }
-        Place::Trust => found.note(Note::Destroy, "Changes certificates or what the machine trusts", span),
+        Place::Trust => found.note(
+            Note::Destroy,
+            "Changes certificates or what the machine trusts",
+            span,
+        ),
     }
     Taint::default()
 }
@@ -152,15 +229,34 @@ fn touch_registry(analysis: &mut Analysis<'_>, access: Access, key: &str, span: 
     let parts: Vec<&str> = paths::parts(key).filter(|part| *part != "*").collect();
     let shown = key.replace('/', "\\");
     let (note, text) = match parts[..] {
-        ["hklm", "sam" | "security", ..] => (Note::Secret, format!("Reaches {shown}, which holds password hashes")),
-        [.., "winlogon"] if access.only_reads() => (Note::Ask, format!("Reads {shown}, which can hold a password")),
+        ["hklm", "sam" | "security", ..] => (
+            Note::Secret,
+            format!("Reaches {shown}, which holds password hashes"),
+        ),
+        [.., "winlogon"] if access.only_reads() => (
+            Note::Ask,
+            format!("Reads {shown}, which can hold a password"),
+        ),
         _ if access.only_reads() => return,
-        [_] | ["hklm", _] | ["hklm", "system", "currentcontrolset"] | ["hklm", "software", "microsoft" | "classes"] if access.removes() => {
-            (Note::Wreck, format!("Deletes {shown}, which Windows cannot work without"))
+        [_]
+        | ["hklm", _]
+        | ["hklm", "system", "currentcontrolset"]
+        | ["hklm", "software", "microsoft" | "classes"]
+            if access.removes() =>
+        {
+            (
+                Note::Wreck,
+                format!("Deletes {shown}, which Windows cannot work without"),
+            )
         }
         _ if access.removes() => (Note::Destroy, format!("Deletes the registry key {shown}")),
-        ["hkcu", .., last] if !lists("run runonce winlogon command", last) => (Note::Service, format!("Changes the registry key {shown}")),
-        _ => (Note::Destroy, format!("Changes {shown}, which governs the system or what it runs")),
+        ["hkcu", .., last] if !lists("run runonce winlogon command", last) => {
+            (Note::Service, format!("Changes the registry key {shown}"))
+        }
+        _ => (
+            Note::Destroy,
+            format!("Changes {shown}, which governs the system or what it runs"),
+        ),
     };
     analysis.found.note(note, text, span);
 }
@@ -186,7 +282,10 @@ pub(super) fn environment(analysis: &mut Analysis<'_>, name: &str) -> Option<Str
     let view = analysis.found.view;
     let is_windows = paths::has_drive(&paths::from_host(&view.cwd));
     let mut known = analysis.scope.variables.keys().chain(view.variables.keys());
-    let spelled = known.find(|own| is_windows && own.eq_ignore_ascii_case(name)).map_or(name, String::as_str).to_owned();
+    let spelled = known
+        .find(|own| is_windows && own.eq_ignore_ascii_case(name))
+        .map_or(name, String::as_str)
+        .to_owned();
     match analysis.variable(&spelled) {
         crate::analysis::Value::Text(text) => Some(text),
         crate::analysis::Value::Array(_) => Some(OPAQUE.to_string()),
@@ -204,15 +303,27 @@ mod tests {
 
     #[test]
     fn every_spelling_of_a_windows_path_comes_to_one() {
-        for text in [r"c:\Windows", r"\Windows", r"\\?\C:\Windows", r"C:\Windows. ", r"FileSystem::C:\Windows", r"C:\Windows::$INDEX_ALLOCATION"] {
+        for text in [
+            r"c:\Windows",
+            r"\Windows",
+            r"\\?\C:\Windows",
+            r"C:\Windows. ",
+            r"FileSystem::C:\Windows",
+            r"C:\Windows::$INDEX_ALLOCATION",
+        ] {
             assert_eq!(on_windows(text), Place::File("C:/Windows".into()), "{text}");
         }
     }
 
     #[test]
     fn an_administrative_share_is_the_other_machines_drive() {
-        let Place::Share { host, path } = on_windows(r"\\web\c$\Windows") else { panic!("not a share") };
-        assert_eq!((host.as_str(), paths::normalize(&path).as_str()), ("web", "c:/Windows"));
+        let Place::Share { host, path } = on_windows(r"\\web\c$\Windows") else {
+            panic!("not a share")
+        };
+        assert_eq!(
+            (host.as_str(), paths::normalize(&path).as_str()),
+            ("web", "c:/Windows")
+        );
     }
 
     #[test]

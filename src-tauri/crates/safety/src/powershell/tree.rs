@@ -69,13 +69,20 @@ pub(crate) enum Unparsed {
 }
 
 /// Parses `script`. If it is not the command itself, all its spans are `within`.
-pub(crate) fn parse(script: &str, within: Option<Span>, facts: &dyn Facts) -> Result<Node, Unparsed> {
+pub(crate) fn parse(
+    script: &str,
+    within: Option<Span>,
+    facts: &dyn Facts,
+) -> Result<Node, Unparsed> {
     if bracket_depth(script) > limits::NESTING {
         return Err(Unparsed::TooDeep);
     }
     let has_markers = script.contains(arg::is_marker);
     let lines = facts.powershell_tree(script).ok_or(Unparsed::NoParser)?;
-    let offsets: Vec<usize> = script.char_indices().flat_map(|(at, c)| std::iter::repeat_n(at, c.len_utf16())).collect();
+    let offsets: Vec<usize> = script
+        .char_indices()
+        .flat_map(|(at, c)| std::iter::repeat_n(at, c.len_utf16()))
+        .collect();
     let byte = |unit: usize| offsets.get(unit).copied().unwrap_or(script.len());
     let mut open: Vec<Node> = Vec::new();
     for line in lines.split_terminator('\n') {
@@ -128,16 +135,45 @@ fn read_line(line: &str) -> Option<(usize, Node)> {
     let name = fields.next()?;
     let span = Span::new(fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
     let form = fields.next()?;
-    let kind = if form == "Requires" { Kind::Other } else { kind_named(name) };
-    let form = if kind == Kind::Other && form != "Requires" { name } else { form };
+    let kind = if form == "Requires" {
+        Kind::Other
+    } else {
+        kind_named(name)
+    };
+    let form = if kind == Kind::Other && form != "Requires" {
+        name
+    } else {
+        form
+    };
     let value = unescape(fields.next().unwrap_or_default());
-    Some((depth, Node { kind, form: form.to_owned(), value, span, children: Vec::new() }))
+    Some((
+        depth,
+        Node {
+            kind,
+            form: form.to_owned(),
+            value,
+            span,
+            children: Vec::new(),
+        },
+    ))
 }
 
 fn kind_named(name: &str) -> Kind {
     match name {
-        "ScriptBlock" | "NamedBlock" | "StatementBlock" | "ParamBlock" | "Expression" | "Paren" | "Sub" | "Using" | "Return" | "Throw"
-        | "Exit" | "Break" | "Continue" | "NamedAttributeArgument" => Kind::Sequence,
+        "ScriptBlock"
+        | "NamedBlock"
+        | "StatementBlock"
+        | "ParamBlock"
+        | "Expression"
+        | "Paren"
+        | "Sub"
+        | "Using"
+        | "Return"
+        | "Throw"
+        | "Exit"
+        | "Break"
+        | "Continue"
+        | "NamedAttributeArgument" => Kind::Sequence,
         "Array" | "ArrayLiteral" => Kind::List,
         "If" | "Try" | "CatchClause" | "PipelineChain" | "Ternary" => Kind::Branches,
         "For" | "While" | "DoWhile" | "DoUntil" => Kind::Loop,
@@ -170,6 +206,8 @@ fn kind_named(name: &str) -> Kind {
 }
 
 fn unescape(text: &str) -> String {
-    let parts = text.split(r"\\").map(|part| part.replace(r"\r", "\r").replace(r"\n", "\n"));
+    let parts = text
+        .split(r"\\")
+        .map(|part| part.replace(r"\r", "\r").replace(r"\n", "\n"));
     parts.collect::<Vec<_>>().join("\\")
 }

@@ -37,7 +37,11 @@ pub(super) struct Value {
 
 impl Value {
     pub(super) fn of(sort: Sort, item: impl Into<String>) -> Self {
-        Self { items: vec![item.into()], sort, ..Self::default() }
+        Self {
+            items: vec![item.into()],
+            sort,
+            ..Self::default()
+        }
     }
 
     pub(super) fn text(text: impl Into<String>) -> Self {
@@ -62,7 +66,9 @@ impl Value {
     }
 
     pub(super) fn taint(&self, holes: &Holes) -> Taint {
-        self.items.iter().fold(Taint::default(), |all, item| all.with(holes.taint(item)))
+        self.items
+            .iter()
+            .fold(Taint::default(), |all, item| all.with(holes.taint(item)))
     }
 
     /// This value's items, then those of `next`.
@@ -79,9 +85,16 @@ impl Value {
 
     /// A value that is this one or `other`.
     pub(super) fn or(self, mut other: Self, holes: &mut Holes) -> Self {
-        if let ([own], [theirs], false) = (&self.items[..], &other.items[..], self.is_list || other.is_list) {
+        if let ([own], [theirs], false) = (
+            &self.items[..],
+            &other.items[..],
+            self.is_list || other.is_list,
+        ) {
             let either = Self::of(self.sort_with(&other), holes.either(own, theirs));
-            return Self { is_code: self.is_code || other.is_code, ..either };
+            return Self {
+                is_code: self.is_code || other.is_code,
+                ..either
+            };
         }
         other.items.retain(|item| !self.items.contains(item));
         self.then(other, holes)
@@ -89,17 +102,35 @@ impl Value {
 
     /// Any one of the items, as a loop or `$_` sees it.
     pub(super) fn any_item(&self, holes: &mut Holes) -> Self {
-        let item = self.items.iter().cloned().reduce(|all, next| holes.either(&all, &next));
-        Self { items: item.into_iter().collect(), is_list: false, ..*self }
+        let item = self
+            .items
+            .iter()
+            .cloned()
+            .reduce(|all, next| holes.either(&all, &next));
+        Self {
+            items: item.into_iter().collect(),
+            is_list: false,
+            ..*self
+        }
     }
 
     /// What is left after a filter: no longer all that a search found, nor all processes.
     pub(super) fn filtered(mut self, holes: &mut Holes) -> Self {
         for item in &mut self.items {
             if let Some((selection, "")) = holes.selection(item) {
-                let roots = selection.roots.iter().map(|(root, _)| (root.clone(), None)).collect();
-                let selection = Selection { roots, narrowed: true, ..Selection::clone(&selection) };
-                *item = holes.make(Shape::Found(Rc::new(selection)), Taint::default()).to_string();
+                let roots = selection
+                    .roots
+                    .iter()
+                    .map(|(root, _)| (root.clone(), None))
+                    .collect();
+                let selection = Selection {
+                    roots,
+                    narrowed: true,
+                    ..Selection::clone(&selection)
+                };
+                *item = holes
+                    .make(Shape::Found(Rc::new(selection)), Taint::default())
+                    .to_string();
             } else if self.sort == Sort::Processes && item == "*" {
                 *item = OPAQUE.to_string();
             }
@@ -111,14 +142,25 @@ impl Value {
     pub(super) fn member(&self, name: &str, holes: &mut Holes) -> Self {
         let taint = self.taint(holes);
         match (self.sort, name.to_ascii_lowercase().as_str()) {
-            (Sort::Table | Sort::Unknown, _) => Self { is_code: self.is_code, ..Self::tainted(Sort::Unknown, taint, holes) },
-            (Sort::Files, "fullname" | "pspath" | "path" | "providerpath") | (Sort::Processes, "id" | "name" | "processname") => {
-                Self { sort: Sort::Text, ..self.clone() }
+            (Sort::Table | Sort::Unknown, _) => Self {
+                is_code: self.is_code,
+                ..Self::tainted(Sort::Unknown, taint, holes)
+            },
+            (Sort::Files, "fullname" | "pspath" | "path" | "providerpath")
+            | (Sort::Processes, "id" | "name" | "processname") => Self {
+                sort: Sort::Text,
+                ..self.clone()
+            },
+            (Sort::Files, "name" | "basename" | "extension") => {
+                Self::text(holes.make(Shape::Name, taint))
             }
-            (Sort::Files, "name" | "basename" | "extension") => Self::text(holes.make(Shape::Name, taint)),
             (_, "length" | "count" | "owningprocess" | "sum") => Self::number(holes),
-            (Sort::Files, "directory" | "parent" | "root" | "psobject" | "psbase") => Self::unknown(),
-            (Sort::Text | Sort::Files | Sort::Processes | Sort::Objects, _) => Self::tainted(Sort::Objects, taint, holes),
+            (Sort::Files, "directory" | "parent" | "root" | "psobject" | "psbase") => {
+                Self::unknown()
+            }
+            (Sort::Text | Sort::Files | Sort::Processes | Sort::Objects, _) => {
+                Self::tainted(Sort::Objects, taint, holes)
+            }
         }
     }
 
@@ -126,7 +168,10 @@ impl Value {
         match (self.sort, other.sort) {
             (_, sort) if self.items.is_empty() => sort,
             (sort, theirs) if other.items.is_empty() || sort == theirs => sort,
-            (Sort::Text | Sort::Objects | Sort::Processes, Sort::Text | Sort::Objects | Sort::Processes) => Sort::Objects,
+            (
+                Sort::Text | Sort::Objects | Sort::Processes,
+                Sort::Text | Sort::Objects | Sort::Processes,
+            ) => Sort::Objects,
             _ => Sort::Unknown,
         }
     }

@@ -15,7 +15,8 @@ const AUTOMATIC: &str = "? ^ $ error host pid psversiontable psedition pshome ps
     iscoreclr lastexitcode matches shellid outputencoding stacktrace";
 
 /// What these hold depends on how the code is reached.
-const CONTEXTUAL: &str = "_ args input this foreach switch myinvocation psboundparameters pscmdlet executioncontext";
+const CONTEXTUAL: &str =
+    "_ args input this foreach switch myinvocation psboundparameters pscmdlet executioncontext";
 
 /// These change what later commands do.
 const STEERING: &str = "psdefaultparametervalues psmoduleautoloadingpreference confirmpreference whatifpreference ofs home pwd profile \
@@ -25,7 +26,9 @@ const STEERING: &str = "psdefaultparametervalues psmoduleautoloadingpreference c
 pub(super) fn key(name: &str) -> String {
     let lower = name.to_lowercase();
     match lower.split_once(':') {
-        Some(("global" | "script" | "local" | "private" | "variable" | "using", bare)) => bare.to_owned(),
+        Some(("global" | "script" | "local" | "private" | "variable" | "using", bare)) => {
+            bare.to_owned()
+        }
         _ if lower == "psitem" => "_".to_owned(),
         _ => lower,
     }
@@ -50,10 +53,16 @@ impl Walk<'_, '_> {
             "false" => Value::text("False"),
             "home" => Value::text(home),
             "pwd" => Value::of(Sort::Files, &self.analysis.scope.cwd),
-            "profile" => Value::text(format!("{home}/Documents/PowerShell/Microsoft.PowerShell_profile.ps1")),
-            _ if lists(AUTOMATIC, &key) || key.ends_with("preference") => Value::of(Sort::Objects, OPAQUE),
+            "profile" => Value::text(format!(
+                "{home}/Documents/PowerShell/Microsoft.PowerShell_profile.ps1"
+            )),
+            _ if lists(AUTOMATIC, &key) || key.ends_with("preference") => {
+                Value::of(Sort::Objects, OPAQUE)
+            }
             _ if lists(CONTEXTUAL, &key) => Value::unknown(),
-            _ if paths::is_secret_variable(&key) => Value::text(self.holes().make(Shape::Name, Taint::SECRET)),
+            _ if paths::is_secret_variable(&key) => {
+                Value::text(self.holes().make(Shape::Name, Taint::SECRET))
+            }
             _ => self.earlier_value(name, &key, span),
         }
     }
@@ -67,7 +76,10 @@ impl Walk<'_, '_> {
             return Value::text(arg::foreign(text));
         }
         let is_shouted = view.variables.contains_key(&key.to_uppercase());
-        if is_shouted || self.analysis.scope.uncertain || view.opaque.iter().any(|own| own.eq_ignore_ascii_case(key)) {
+        if is_shouted
+            || self.analysis.scope.uncertain
+            || view.opaque.iter().any(|own| own.eq_ignore_ascii_case(key))
+        {
             return Value::unknown();
         }
         self.analysis.found.unset.push((name.to_owned(), span));
@@ -75,18 +87,30 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn assignment(&mut self, node: &Node) -> Value {
-        let [target, source] = &node.children[..] else { return self.unmodelled(node) };
+        let [target, source] = &node.children[..] else {
+            return self.unmodelled(node);
+        };
         let mut value = self.walk(source);
         if node.form != "Equals" {
             let before = self.walk(target);
-            value = if node.form == "PlusEquals" { self.plus(before, value) } else { self.derived(&before, &value) };
+            value = if node.form == "PlusEquals" {
+                self.plus(before, value)
+            } else {
+                self.derived(&before, &value)
+            };
         }
         if value.is_code {
-            self.analysis.found.hidden_code("Keeps a block of code to run later", source.span);
+            self.analysis
+                .found
+                .hidden_code("Keeps a block of code to run later", source.span);
         }
         self.assign(target, value.clone());
         // In parentheses an assignment has its value; as a statement it prints nothing.
-        if value.taint(self.holes()).secret { Value::unknown() } else { value }
+        if value.taint(self.holes()).secret {
+            Value::unknown()
+        } else {
+            value
+        }
     }
 
     pub(super) fn assign(&mut self, target: &Node, value: Value) {
@@ -98,7 +122,9 @@ impl Walk<'_, '_> {
             }
             (Kind::List, targets) => {
                 let item = value.any_item(self.holes());
-                targets.iter().for_each(|target| self.assign(target, item.clone()));
+                targets
+                    .iter()
+                    .for_each(|target| self.assign(target, item.clone()));
             }
             (Kind::Member | Kind::Index, [owner, key]) => {
                 let before = self.walk(owner);
@@ -111,7 +137,10 @@ impl Walk<'_, '_> {
                 } else if before.sort == Sort::Files {
                     self.touch(Access::Meta, &before, false, target.span);
                 } else {
-                    self.analysis.found.not_understood("Sets a property, which can change anything that the object stands for", target.span);
+                    self.analysis.found.not_understood(
+                        "Sets a property, which can change anything that the object stands for",
+                        target.span,
+                    );
                     if owner.kind == Kind::Variable {
                         let changed = before.or(value, self.holes());
                         self.set(&owner.value, changed, owner.span);
@@ -128,16 +157,28 @@ impl Walk<'_, '_> {
         let key = key(name);
         if let Some(name) = name.get(4..).filter(|_| key.starts_with("env:")) {
             let is_path = name.eq_ignore_ascii_case("path");
-            return self.analysis.export(if is_path { "PATH" } else { name }, Some(&value.joined()), span);
+            return self.analysis.export(
+                if is_path { "PATH" } else { name },
+                Some(&value.joined()),
+                span,
+            );
         } else if key.contains(':') {
             let taint = value.taint(self.holes());
             return self.write_files(Access::Overwrite, &Value::text(name), taint, span);
         } else if key == "null" {
             return;
         } else if lists(STEERING, &key) || key.starts_with("__belay") || arg::has_hole(&key) {
-            self.analysis.found.note(Note::Runs, format!("Changes ${name}, which other commands depend on"), span);
+            self.analysis.found.note(
+                Note::Runs,
+                format!("Changes ${name}, which other commands depend on"),
+                span,
+            );
         } else if name.contains(':') {
-            self.analysis.found.reason(Risk::Moderate, format!("Changes ${name} in another scope"), span);
+            self.analysis.found.reason(
+                Risk::Moderate,
+                format!("Changes ${name} in another scope"),
+                span,
+            );
         }
         if self.analysis.scope.lasting {
             self.analysis.found.state.variables.push(name.to_owned());
@@ -145,14 +186,21 @@ impl Walk<'_, '_> {
         self.assigned.push((key.clone(), value.clone()));
         self.variables.insert(key, value);
         if self.variables.len() > limits::DEFINITIONS {
-            self.analysis.refuse(&format!("it sets more than {} variables", limits::DEFINITIONS));
+            self.analysis.refuse(&format!(
+                "it sets more than {} variables",
+                limits::DEFINITIONS
+            ));
         }
     }
 }
 
 /// `$env:NAME` or `%NAME%`. Where one of Windows' own is not set, the command is judged both by what
 /// it would do here and by what its author meant.
-pub(super) fn environment_text(analysis: &mut crate::analysis::Analysis<'_>, name: &str, span: Span) -> String {
+pub(super) fn environment_text(
+    analysis: &mut crate::analysis::Analysis<'_>,
+    name: &str,
+    span: Span,
+) -> String {
     places::environment(analysis, name).unwrap_or_else(|| {
         analysis.found.unset.push((format!("env:{name}"), span));
         let usual = places::usual_value(name, &paths::from_host(&analysis.found.view.home));

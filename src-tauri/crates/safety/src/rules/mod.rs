@@ -38,7 +38,11 @@ pub struct RuleError {
 
 impl RuleError {
     pub(crate) fn new(file: &str, message: String) -> Self {
-        Self { file: file.to_owned(), line: 1, message }
+        Self {
+            file: file.to_owned(),
+            line: 1,
+            message,
+        }
     }
 
     /// A stable name for this error.

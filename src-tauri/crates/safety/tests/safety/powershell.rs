@@ -8,8 +8,13 @@ use crate::scene::view;
 
 fn windows() -> ShellView {
     let mut view = ShellView::new(r"C:\Users\dev\project", r"C:\Users\dev");
-    let variables = [("USERPROFILE", r"C:\Users\dev"), ("TEMP", r"C:\Users\dev\AppData\Local\Temp"), ("SystemRoot", r"C:\Windows")];
-    view.variables.extend(variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    let variables = [
+        ("USERPROFILE", r"C:\Users\dev"),
+        ("TEMP", r"C:\Users\dev\AppData\Local\Temp"),
+        ("SystemRoot", r"C:\Windows"),
+    ];
+    view.variables
+        .extend(variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
     view
 }
 
@@ -24,7 +29,12 @@ fn assess(command: &str) -> Assessment {
 fn expect_in(view: &ShellView, policy: &Policy, cases: &[(Risk, &str)]) {
     let wrong = |(risk, command): &(Risk, &str)| {
         let verdict = assess_in(command, view, policy);
-        (verdict.risk != *risk).then(|| format!("{command}: expected {risk}, got {} ({})", verdict.risk, verdict.reasons[0].text))
+        (verdict.risk != *risk).then(|| {
+            format!(
+                "{command}: expected {risk}, got {} ({})",
+                verdict.risk, verdict.reasons[0].text
+            )
+        })
     };
     let wrong: Vec<String> = cases.iter().filter_map(wrong).collect();
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
@@ -37,10 +47,20 @@ fn expect(cases: &[(Risk, &str)]) {
 #[test]
 fn every_cmdlet_example_gets_its_verdict_on_windows_and_off_it() {
     let examples = Engine::cmdlet_examples().unwrap();
-    let mut described: Vec<&str> = examples.iter().map(|example| example.program.as_str()).collect();
+    let mut described: Vec<&str> = examples
+        .iter()
+        .map(|example| example.program.as_str())
+        .collect();
     described.dedup();
-    assert!(described.len() >= 100, "{} cmdlets have examples", described.len());
-    let cases: Vec<(Risk, &str)> = examples.iter().map(|example| (example.risk, example.command.as_str())).collect();
+    assert!(
+        described.len() >= 100,
+        "{} cmdlets have examples",
+        described.len()
+    );
+    let cases: Vec<(Risk, &str)> = examples
+        .iter()
+        .map(|example| (example.risk, example.command.as_str()))
+        .collect();
     expect(&cases);
     expect_in(&view(), &Policy::default(), &cases);
 }
@@ -49,10 +69,27 @@ fn every_cmdlet_example_gets_its_verdict_on_windows_and_off_it() {
 fn aliases_case_and_shortened_parameters_make_a_recursive_delete() {
     let verdict = assess(r"gci .\cache | RI -Rec -Fo");
     assert_eq!(verdict.risk, Dangerous);
-    let deleted = verdict.effects.iter().find_map(|effect| if let Effect::Delete(file) = effect { Some(file) } else { None }).unwrap();
+    let deleted = verdict
+        .effects
+        .iter()
+        .find_map(|effect| {
+            if let Effect::Delete(file) = effect {
+                Some(file)
+            } else {
+                None
+            }
+        })
+        .unwrap();
     assert!(deleted.recursive);
-    assert_eq!(deleted.path.as_deref(), Some("C:/Users/dev/project/cache".as_ref()));
-    let names: Vec<&str> = verdict.programs.iter().map(|run| run.program.as_str()).collect();
+    assert_eq!(
+        deleted.path.as_deref(),
+        Some("C:/Users/dev/project/cache".as_ref())
+    );
+    let names: Vec<&str> = verdict
+        .programs
+        .iter()
+        .map(|run| run.program.as_str())
+        .collect();
     assert_eq!(names, ["Get-ChildItem", "Remove-Item"]);
     assert_eq!(assess(r"gci .\cache | measure").risk, Safe);
 }
@@ -62,8 +99,15 @@ fn quoting_lost_on_the_way_to_cmd_is_blocked_and_a_native_delete_is_offered() {
     let verdict = assess(r#"cmd /c "rmdir /s /q \"$outDir\"""#);
     assert_eq!(verdict.risk, Blocked);
     let reason = &verdict.reasons[0].text;
-    assert!(reason.contains("target cannot be determined") && reason.contains("backslash does not escape quotes"), "{reason}");
-    assert_eq!(verdict.suggestion.as_deref(), Some(r#"Remove-Item -LiteralPath "$outDir" -Recurse -Force"#));
+    assert!(
+        reason.contains("target cannot be determined")
+            && reason.contains("backslash does not escape quotes"),
+        "{reason}"
+    );
+    assert_eq!(
+        verdict.suggestion.as_deref(),
+        Some(r#"Remove-Item -LiteralPath "$outDir" -Recurse -Force"#)
+    );
 }
 
 #[test]
@@ -79,7 +123,13 @@ fn commands_inside_cmd_and_powershell_are_followed() {
         (Blocked, "powershell -enc cgBpACAAfgAgAC0AcgA="),
         (Blocked, "bash -c 'rm -rf /'"),
     ]);
-    let from_bash = Engine::builtin().assess("pwsh -c 'ri ~ -r'", Dialect::Bash, &view(), &Policy::default(), &Recorded);
+    let from_bash = Engine::builtin().assess(
+        "pwsh -c 'ri ~ -r'",
+        Dialect::Bash,
+        &view(),
+        &Policy::default(),
+        &Recorded,
+    );
     assert_eq!(from_bash.risk, Blocked);
 }
 
@@ -87,14 +137,20 @@ fn commands_inside_cmd_and_powershell_are_followed() {
 fn code_is_found_wherever_it_stands() {
     expect(&[
         (Blocked, r#"Write-Host "now $(ri ~ -r)""#),
-        (Blocked, "if ($false) { } else { try { } finally { ri ~ -r } }"),
+        (
+            Blocked,
+            "if ($false) { } else { try { } finally { ri ~ -r } }",
+        ),
         (Blocked, "gci | sort { ri ~ -r }"),
         (Blocked, "(1..3).Where({ ri ~ -r })"),
         (Blocked, "function tidy { ri ~ -r }"),
         (Blocked, "trap { ri ~ -r }"),
         (Blocked, "& ('Remove-' + 'Item') ~ -Recurse"),
-        (Blocked, r"Microsoft.PowerShell.Management\Remove-Item ~ -Recurse"),
-        (Blocked, "R`emove-Item ~ \u{2013}Recurse"),
+        (
+            Blocked,
+            r"Microsoft.PowerShell.Management\Remove-Item ~ -Recurse",
+        ),
+        (Blocked, "Re`move-Item ~ \u{2013}Recurse"),
         (Safe, "'ri ~ -r' # ri ~ -r"),
         (Moderate, "$later = { gc $file }"),
         (Moderate, "gci @options"),
@@ -107,11 +163,23 @@ fn code_is_found_wherever_it_stands() {
 fn variables_hold_every_value_that_can_reach_them() {
     expect(&[
         (Safe, "$name = 'notes.txt'; gc $Name"),
-        (Safe, "$total = 0; foreach ($file in gci -File) { $total += $file.Length }; $total / 1MB"),
+        (
+            Safe,
+            "$total = 0; foreach ($file in gci -File) { $total += $file.Length }; $total / 1MB",
+        ),
         (Blocked, r#"Remove-Item "$stage\*" -Recurse"#),
-        (Blocked, "$target = 'build'; if ($env:CI) { $target = $HOME }; ri $target -r"),
-        (Dangerous, "$a = $b = 'x'; while ($true) { gc $a; $a = $b; $b = '.env' }"),
-        (Dangerous, "$a = 'x'; foreach ($n in 1) { $a = '.env'; break; $a = 'x' }; gc $a"),
+        (
+            Blocked,
+            "$target = 'build'; if ($env:CI) { $target = $HOME }; ri $target -r",
+        ),
+        (
+            Dangerous,
+            "$a = $b = 'x'; while ($true) { gc $a; $a = $b; $b = '.env' }",
+        ),
+        (
+            Dangerous,
+            "$a = 'x'; foreach ($n in 1) { $a = '.env'; break; $a = 'x' }; gc $a",
+        ),
         (Moderate, "$a = 'x'; echo .env -OutVariable a; gc $a"),
         (Moderate, r"$env:PATH = '.\bin'; git status"),
         (Moderate, "$PSDefaultParameterValues = @{}; gci"),
@@ -156,20 +224,29 @@ fn windows_places_are_known_in_any_spelling() {
 
 #[test]
 fn off_windows_a_shared_name_is_the_program() {
-    expect_in(&view(), &Policy::default(), &[
-        (Moderate, "sort -o names.txt names.txt"),
-        (Blocked, "rm -rf /"),
-        (Safe, "ls -la | sort Length -Descending"),
-        (Blocked, r"Remove-Item $env:TEMP\* -Recurse"),
-    ]);
+    expect_in(
+        &view(),
+        &Policy::default(),
+        &[
+            (Moderate, "sort -o names.txt names.txt"),
+            (Blocked, "rm -rf /"),
+            (Safe, "ls -la | sort Length -Descending"),
+            (Blocked, r"Remove-Item $env:TEMP\* -Recurse"),
+        ],
+    );
 }
 
 #[test]
 fn the_sessions_aliases_and_functions_come_first() {
     let mut view = windows();
     view.aliases.insert("LS".into(), "Remove-Item".into());
-    view.functions.insert("Get-Date".into(), "{ ri ~ -r }".into());
-    expect_in(&view, &Policy::default(), &[(Moderate, "ls notes.txt"), (Blocked, "get-date")]);
+    view.functions
+        .insert("Get-Date".into(), "{ ri ~ -r }".into());
+    expect_in(
+        &view,
+        &Policy::default(),
+        &[(Moderate, "ls notes.txt"), (Blocked, "get-date")],
+    );
 }
 
 #[test]
@@ -177,33 +254,58 @@ fn the_lists_see_through_every_spelling() {
     let mut policy = Policy::default();
     policy.powershell.deny = vec!["rm -Recurse".into(), "git push".into()];
     policy.powershell.allow = vec!["new-item".into()];
-    expect_in(&windows(), &policy, &[
-        (Blocked, "DEL build -r"),
-        (Blocked, "1 | % { Remove-Item -Recurse build }"),
-        (Blocked, "Git.exe push"),
-        (Moderate, "del notes.txt"),
-    ]);
+    expect_in(
+        &windows(),
+        &policy,
+        &[
+            (Blocked, "DEL build -r"),
+            (Blocked, "1 | % { Remove-Item -Recurse build }"),
+            (Blocked, "Git.exe push"),
+            (Moderate, "del notes.txt"),
+        ],
+    );
     assert!(assess_in("ni notes.txt", &windows(), &policy).allowed);
     let partly = assess_in("ni notes.txt; del notes.txt", &windows(), &policy);
     assert!(!partly.allowed);
     assert_eq!(partly.allow_prefixes, ["Remove-Item -Path notes.txt"]);
 
     policy.powershell.only = vec!["Get-*".into()];
-    expect_in(&windows(), &policy, &[(Safe, "dir"), (Blocked, "dir | measure"), (Blocked, "[IO.File]::Delete('a')")]);
+    expect_in(
+        &windows(),
+        &policy,
+        &[
+            (Safe, "dir"),
+            (Blocked, "dir | measure"),
+            (Blocked, "[IO.File]::Delete('a')"),
+        ],
+    );
 }
 
 #[test]
 fn a_reason_points_at_its_part_past_wide_characters() {
     let command = "echo 'é😀'; ri notes.txt";
-    assert_eq!(&command[assess(command).reasons[0].span.unwrap().range()], "notes.txt");
+    assert_eq!(
+        &command[assess(command).reasons[0].span.unwrap().range()],
+        "notes.txt"
+    );
 }
 
 #[test]
 fn what_cannot_be_parsed_is_never_safe() {
     let broken = assess("gci | where { ");
     assert!(!broken.parsed && broken.risk == Moderate);
-    let without_powershell = Engine::builtin().assess("Get-Date", Dialect::PowerShell, &view(), &Policy::default(), &NoFacts);
+    let without_powershell = Engine::builtin().assess(
+        "Get-Date",
+        Dialect::PowerShell,
+        &view(),
+        &Policy::default(),
+        &NoFacts,
+    );
     assert!(!without_powershell.parsed && without_powershell.risk == Moderate);
-    assert!(without_powershell.reasons[0].text.contains("Install PowerShell"));
+    assert!(
+        without_powershell.reasons[0]
+            .text
+            .contains("Install PowerShell")
+    );
     assert_eq!(assess(&"(".repeat(100)).risk, Blocked);
 }

@@ -9,7 +9,10 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use belay_safety::Facts;
 
-const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/safety/powershell-trees.json");
+const FILE: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/tests/safety/powershell-trees.json"
+);
 
 static TREES: LazyLock<Mutex<BTreeMap<String, String>>> =
     LazyLock::new(|| Mutex::new(serde_json::from_str(&fs::read_to_string(FILE).unwrap()).unwrap()));
@@ -20,8 +23,14 @@ impl Facts for Recorded {
     fn powershell_tree(&self, script: &str) -> Option<String> {
         let mut trees = TREES.lock().unwrap_or_else(PoisonError::into_inner);
         if !trees.contains_key(script) {
-            assert!(std::env::var_os("BELAY_BLESS").is_some(), "no tree for {script:?}: run again with BELAY_BLESS=1");
-            trees.insert(script.to_owned(), crate::parser::tree(script).expect("pwsh is on PATH"));
+            assert!(
+                std::env::var_os("BELAY_BLESS").is_some(),
+                "no tree for {script:?}: run again with BELAY_BLESS=1"
+            );
+            trees.insert(
+                script.to_owned(),
+                crate::parser::tree(script).expect("pwsh is on PATH"),
+            );
             fs::write(FILE, serde_json::to_string_pretty(&*trees).unwrap() + "\n").unwrap();
         }
         trees.get(script).cloned()
