@@ -3,6 +3,7 @@
 mod config;
 mod edits;
 mod environment;
+mod fixtures;
 mod history;
 mod keys;
 mod stress;
