@@ -20,7 +20,7 @@ fn the_files_of_version_one_open() {
     assert_eq!(config.providers["groq"].key_variable, "GROQ_API_KEY");
 
     let database = home.database();
-    assert_eq!(found(&database, "invoices"), ["mkdir invoices"]);
+    assert_eq!(found(&database, "invoices"), ["mkdir -p invoices"]);
     assert_eq!(
         database.run(2).unwrap().unwrap().status,
         RunStatus::Interrupted
