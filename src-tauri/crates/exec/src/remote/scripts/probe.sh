@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2012
 # Describes the host, and changes nothing on it.
 eval "$__belay_marks"
 __belay_mark kernel "$(uname -srm | __belay_hex)"
