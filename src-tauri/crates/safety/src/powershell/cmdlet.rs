@@ -119,6 +119,7 @@ impl Walk<'_, '_> {
             .map_or(Some(Role::Text), |parameter| parameter.role);
         if role == Some(Role::Host) {
             let found = &mut self.analysis.found;
+            found.network(None, bound.span);
             for host in &value.items {
                 found.network(Some(host), bound.span);
                 found.aim_at("host", host, &found.policy.protected.hosts);
@@ -129,7 +130,8 @@ impl Walk<'_, '_> {
                     "." | "localhost" | "127.0.0.1"
                 )
             };
-            found.place.remote = Some(value.joined()).filter(|_| !value.items.iter().any(is_here));
+            found.place.remote = Some(value.joined())
+                .filter(|hosts| !hosts.is_empty() && !value.items.iter().any(is_here));
         }
         Argument {
             name,

@@ -46,6 +46,8 @@ struct Walk<'w, 'a> {
     calling: Vec<String>,
     /// What `$_` stands for in a block that is met now.
     piped: Option<Value>,
+    /// The whole environment has been listed. Showing it is harmless, and sending it is not.
+    has_listed_environment: bool,
     depth: usize,
 }
 
@@ -78,6 +80,7 @@ impl Analysis<'_> {
             aliases: HashMap::new(),
             calling: Vec::new(),
             piped: None,
+            has_listed_environment: false,
             depth: 0,
         };
         let output = walk.script(script, within).joined();

@@ -131,7 +131,10 @@ impl Walk<'_, '_> {
                 }
                 self.guard_sending(taint, span);
             }
-            Role::Data => self.guard_sending(taint, span),
+            Role::Data => {
+                let secret = self.has_listed_environment && arg::has_hole(&value.joined());
+                self.guard_sending(taint.with(Taint { secret, ..taint }), span);
+            }
             Role::Shell => return self.script(&value.joined(), Some(span)).taint(self.holes()),
             Role::Code => self.analysis.found.unread_code("code", taint, span),
             Role::Command if !value.is_code => {
@@ -184,6 +187,8 @@ impl Walk<'_, '_> {
                 .warn_of_unset(access, recursive, argument.span);
         }
         for place in &all {
+            self.has_listed_environment |=
+                matches!(place, Place::Environment(name) if name.is_empty() || name.contains('*'));
             taint = taint.with(places::touch(
                 self.analysis,
                 access,

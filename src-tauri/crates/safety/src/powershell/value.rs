@@ -155,6 +155,7 @@ impl Value {
                 Self::text(holes.make(Shape::Name, taint))
             }
             (_, "length" | "count" | "owningprocess" | "sum") => Self::number(holes),
+            (Sort::Objects, "root") => Self::text(holes.either("/", &OPAQUE.to_string())),
             (Sort::Files, "directory" | "parent" | "root" | "psobject" | "psbase") => {
                 Self::unknown()
             }
