@@ -67,7 +67,16 @@ impl Terminal {
     }
 
     fn enter(&mut self, line: &str) -> &mut Self {
-        self.type_line(line).press("\r").expect_row(PROMPT)
+        self.type_line(line).submit()
+    }
+
+    /// Presses Enter and waits for the next prompt, which a redraw of this one must not pass for.
+    fn submit(&mut self) -> &mut Self {
+        let lines = |terminal: &Self| terminal.raw.iter().filter(|&&byte| byte == b'\n').count();
+        let before = lines(self);
+        self.press("\r")
+            .until("a new line", |terminal| lines(terminal) > before)
+            .expect_row(PROMPT)
     }
 
     fn shows(&mut self, text: &str) -> &mut Self {
@@ -98,8 +107,7 @@ fn the_keys_put_a_command_on_the_prompt_and_run_nothing(shell: &str) {
     terminal
         .press("-too")
         .expect_row(&format!("{PROMPT} touch made-too"))
-        .press("\r")
-        .expect_row(PROMPT);
+        .submit();
     assert!(scratch.has("made-too"));
 
     terminal
@@ -138,8 +146,7 @@ fn why_knows_the_last_command_and_never_runs_it_again(shell: &str) {
         .type_line("why?")
         .press(ASK)
         .expect_row(&format!("{PROMPT} touch fixed"))
-        .press("\r")
-        .expect_row(PROMPT);
+        .submit();
     assert!(provider.requests()[1].to_string().contains("sh build.sh") && scratch.has("fixed"));
     assert_eq!(scratch.read("runs").unwrap(), "run\n");
 
@@ -179,9 +186,11 @@ fn the_guard_stops_a_dangerous_line_until_the_word_is_typed(shell: &str) {
     assert!(!scratch.has("copied"));
     terminal
         .press("\r")
-        .answer("Type CONFIRM", "CONFIRM")
-        .expect_row(PROMPT);
-    assert!(scratch.has("copied"));
+        .expect("Type CONFIRM")
+        .press("CONFIRM")
+        .expect("CONFIRM")
+        .submit()
+        .until("the copy", |_| scratch.has("copied"));
 
     let line = "cp ordinary ./denied";
     terminal
