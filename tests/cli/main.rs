@@ -6,6 +6,7 @@
 mod approval;
 mod conversation;
 mod keychain;
+mod providers;
 mod running;
 mod scratch;
 mod scripting;

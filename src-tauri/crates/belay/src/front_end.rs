@@ -18,6 +18,11 @@ pub trait Observer: Send + Sync {
 pub trait Confirmer: Send + Sync {
     /// Puts one question.
     fn confirm(&self, question: &Question) -> Answer;
+
+    /// Whether anybody is there to answer. A question whose answer is remembered waits until so.
+    fn is_attended(&self) -> bool {
+        true
+    }
 }
 
 impl<F: Fn(&Event) + Send + Sync> Observer for F {

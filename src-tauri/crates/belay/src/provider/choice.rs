@@ -61,6 +61,7 @@ impl Belay {
 
     /// Blocks on the user and on the keychain. With no `confirmer`, nobody can be asked.
     pub(crate) fn choose_provider(&self, confirmer: Option<&dyn Confirmer>) -> Result<Choice> {
+        let confirmer = confirmer.filter(|confirmer| confirmer.is_attended());
         let (mut notice, mut has_declined) = (None, false);
         let found = self.select(|candidate| match (self.consent(candidate), confirmer) {
             (Some(answer), _) => answer,

@@ -25,6 +25,10 @@ impl Confirmer for Front {
         }
         answer
     }
+
+    fn is_attended(&self) -> bool {
+        terminal::is_interactive()
+    }
 }
 
 /// Puts a question that has no card.
