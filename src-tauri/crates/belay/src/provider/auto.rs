@@ -11,6 +11,7 @@ use reqwest::Url;
 
 use super::settings::{Candidate, Settings};
 use super::{KeySource, LOCAL};
+use crate::Error;
 use crate::runtime::block_on;
 
 /// Windows takes two seconds to refuse a connection, even on loopback.
@@ -31,6 +32,16 @@ impl Settings<'_> {
             .or_else(|| self.with_keys().find(&mut is_allowed))
             .or_else(|| self.running_ollama().filter(&mut is_allowed))
             .or_else(|| self.candidate(LOCAL).ok())
+    }
+
+    /// The fault of a provider that the user has begun to set up, and `auto` therefore passes over.
+    pub(super) fn half_set_up(&self) -> Option<Error> {
+        let mut names = self.names().into_iter().chain([LOCAL]);
+        names.find_map(|name| match self.candidate(name) {
+            Ok(candidate) if candidate.key == KeySource::None => None,
+            Ok(candidate) => candidate.check().err(),
+            Err(error) => (error.code != "model_not_found").then_some(error),
+        })
     }
 
     fn with_keys(&self) -> impl Iterator<Item = Candidate> {

@@ -18,7 +18,7 @@ pub(crate) struct Choice {
     pub(crate) label: String,
     /// `None` for the recipes.
     pub(crate) client: Option<Client>,
-    /// Why a provider whose key is set was passed over.
+    /// Why a provider that the user set up was passed over.
     pub(crate) notice: Option<String>,
 }
 
@@ -81,6 +81,11 @@ impl Belay {
             }
         })?;
         let Some(candidate) = found else {
+            if notice.is_none() && self.config().ai.provider == "auto" {
+                let fault = self.with_settings(|settings| settings.half_set_up());
+                notice =
+                    fault.map(|fault| format!("{fault} {}", fault.hint.as_deref().unwrap_or("")));
+            }
             let (name, label) = (BUILTIN.to_owned(), RECIPES_TITLE.to_owned());
             return Ok(Choice {
                 name,

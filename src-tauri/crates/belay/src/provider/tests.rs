@@ -244,6 +244,15 @@ fn auto_takes_a_key_then_ollama_then_a_download_then_the_recipes() {
 }
 
 #[test]
+fn auto_tells_why_it_passed_over_a_provider_that_has_a_key() {
+    assert_eq!(Machine::new("", &[]).settings().half_set_up(), None);
+    let machine = Machine::new("", &[("AZURE_OPENAI_API_KEY", "k")]);
+    assert_eq!(machine.auto(), None);
+    let fault = machine.settings().half_set_up().unwrap();
+    assert!(fault.hint.unwrap().contains("AZURE_OPENAI_ENDPOINT"));
+}
+
+#[test]
 fn auto_never_takes_a_model_that_ollama_would_relay() {
     let models =
         json!({ "models": [{ "name": "big:120b-cloud" }, { "name": "nomic-embed-text" }] });
