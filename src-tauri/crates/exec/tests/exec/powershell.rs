@@ -53,10 +53,13 @@ fn state_carries_over_and_text_is_not_garbled() {
 }
 
 #[test]
-fn a_listing_is_shown_as_a_table() {
+fn a_listing_is_shown_as_a_table_from_the_read_only_sandbox() {
     let Some(bench) = powershell() else { return };
     bench.write("notes.txt", "12345");
-    let table = bench.prints("Get-ChildItem | Select-Object Name, Length");
+    let command = "Get-ChildItem | Select-Object Name, Length; Set-Location ..";
+    assert_eq!(bench.plan(command).risk(), belay_safety::Risk::Safe);
+    let table = bench.prints(command);
+    assert_eq!(bench.shell.cwd(), bench.home);
     let words: Vec<_> = table.split_whitespace().collect();
     assert_eq!(
         words,
