@@ -120,9 +120,10 @@ fn what_an_overlay_gets_wrong_is_said() {
 #[test]
 fn a_write_that_no_overlay_covers_fails_and_is_said() {
     let Some(mut bench) = project() else { return };
-    let mut policy = belay_safety::Policy::default();
-    policy.root = bench.work.to_str().unwrap().into();
-    bench.set_policy(policy);
+    bench.set_policy(belay_safety::Policy {
+        root: bench.work.to_str().unwrap().into(),
+        ..Default::default()
+    });
     bench.write(
         "far.py",
         "import os\nos.system('chmod 600 ../other/far; echo x > ../other/far')",

@@ -84,8 +84,8 @@ impl Ruleset {
                 0,
             )
         })?;
-        // SAFETY: the descriptor is new, and nothing else owns it.
         let ruleset = Self {
+            // SAFETY: the descriptor is new, and nothing else owns it.
             fd: unsafe { OwnedFd::from_raw_fd(fd as i32) },
             handled: handled.files,
         };

@@ -57,9 +57,8 @@ impl Listener {
             // SAFETY: the struct holds only numbers, and the kernel wants it zeroed.
             let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
             // SAFETY: the request fills a struct of this size.
-            match checked(
-                unsafe { libc::ioctl(self.0.as_raw_fd(), RECEIVE as _, &mut call) }.into(),
-            ) {
+            let status = unsafe { libc::ioctl(self.0.as_raw_fd(), RECEIVE as _, &mut call) };
+            match checked(status.into()) {
                 Ok(_) => {
                     let number =
                         (call.data.arch == syscalls::ARCHITECTURE).then_some(call.data.nr.into());

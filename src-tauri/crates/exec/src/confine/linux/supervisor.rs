@@ -143,7 +143,7 @@ impl Watch {
         }
         loop {
             let unsaved = match announce(journal, call, tracee) {
-                Err(unsaved) if !is_doomed(call) && !journal.was_dropped() => unsaved,
+                Err(unsaved) if !is_doomed(call, &unsaved) && !journal.was_dropped() => unsaved,
                 Ok(()) | Err(_) => return Ok(Answer::Continue),
             };
             match self.decision {
@@ -251,10 +251,13 @@ fn announce(journal: &mut Journal, call: &Call, tracee: &Tracee) -> Result<(), U
 }
 
 /// Whether the call will fail anyway, so that there is nothing to ask the user.
-fn is_doomed(call: &Call) -> bool {
+fn is_doomed(call: &Call, unsaved: &Unsaved) -> bool {
+    if call.changed().any(|target| target.meets(&unsaved.cause)) {
+        return true;
+    }
     match call {
         Call::Write { file, .. } if !file.is_denied(libc::F_OK) => file.is_denied(libc::W_OK),
-        Call::Metadata(file) => file.is_denied(libc::F_OK),
+        Call::Metadata(_) => false,
         Call::Link { to, .. } => to.is_folder_denied(),
         _ => call
             .changed()

@@ -29,6 +29,14 @@ pub(crate) struct Target {
 }
 
 impl Target {
+    /// Whether the command's own way to it ends in the same error, as with a loop of links.
+    pub(super) fn meets(&self, error: &io::Error) -> bool {
+        let own = self.start.join(&self.given).metadata().err();
+        own.is_some_and(|own| {
+            own.kind() != io::ErrorKind::NotFound && own.raw_os_error() == error.raw_os_error()
+        })
+    }
+
     /// Whether the command is sure to be refused this access, so that nothing will change.
     pub(super) fn is_denied(&self, access: i32) -> bool {
         denied(&self.start.join(&self.given), access)

@@ -14,9 +14,10 @@ fn rooted() -> Bench {
         &bench.work,
         &format!("{outside}; ln -s ../outside out; ln ../outside/linked hard; echo mine > own"),
     );
-    let mut policy = Policy::default();
-    policy.root = bench.work.to_str().unwrap().into();
-    bench.set_policy(policy);
+    bench.set_policy(Policy {
+        root: bench.work.to_str().unwrap().into(),
+        ..Default::default()
+    });
     bench
 }
 

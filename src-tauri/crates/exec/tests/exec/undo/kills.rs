@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use belay_exec::{OnConflict, RunState, UndoLimits, UndoStore};
+use belay_exec::{Notice, OnConflict, RunEvent, RunState, UndoLimits, UndoStore};
 use fastrand::Rng;
 
 use super::property::{OPEN_MODES, script};
@@ -43,7 +43,15 @@ fn victim() {
         });
         let approved = bench.approve(bench.plan("bash ../script </dev/null"));
         println!("\nready");
-        crate::bench::Live::start(approved, bench.options()).finish();
+        // A held change would wait for ever, and none is called for here.
+        let observer = |event| {
+            if matches!(event, RunEvent::Notice(Notice::Held(_))) {
+                std::process::exit(1);
+            }
+        };
+        belay_exec::start(approved, bench.options(), observer)
+            .unwrap()
+            .wait();
     }
 }
 

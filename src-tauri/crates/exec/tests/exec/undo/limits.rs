@@ -77,6 +77,34 @@ fn a_held_change_that_is_let_through_makes_the_run_partial() {
 }
 
 #[test]
+fn a_change_that_is_bound_to_fail_is_never_held() {
+    let bench = Bench::bash();
+    by_hand(
+        &bench.work,
+        "ln -s loop/x loop; mkdir -m 0 closed; ln -s closed/x hidden",
+    );
+    let long = "n".repeat(300);
+    let tries = format!(
+        "for name in loop loop/x hidden closed/x {long}; do echo > $name; chmod 600 $name; mkdir $name; done; echo done"
+    );
+    let live = bench.start(&tries);
+    let is_held = || {
+        live.seen
+            .lock()
+            .unwrap()
+            .notices
+            .iter()
+            .any(|notice| matches!(notice, Notice::Held(_)))
+    };
+    assert!(crate::bench::eventually(
+        || is_held() || live.text().contains("done\r")
+    ));
+    assert!(!is_held());
+    assert_eq!(live.finish().changes.gaps, [] as [String; 0]);
+    by_hand(&bench.work, "chmod 700 closed");
+}
+
+#[test]
 fn a_predicted_copy_that_does_not_fit_keeps_the_change_from_starting() {
     let bench = with_small_store();
     let error = bench

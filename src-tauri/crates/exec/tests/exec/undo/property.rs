@@ -90,8 +90,9 @@ fn check(bench: &Bench, modes: &[&str], change: impl Fn(&str) -> i64) {
     );
 }
 
-/// A change that cannot be saved is refused, so the run stays whole.
-fn supervised(bench: &Bench, script: &str) -> i64 {
+/// Only a folder that its owner has closed can make a change impossible to save. That change is
+/// refused, so the run stays whole.
+fn supervised(bench: &Bench, script: &str, may_hold: bool) -> i64 {
     let file = bench.home.join("script");
     std::fs::write(&file, script).unwrap();
     let (options, (sender, held)) = (bench.options(), std::sync::mpsc::channel());
@@ -113,14 +114,20 @@ fn supervised(bench: &Bench, script: &str) -> i64 {
             .for_each(|()| control.decide(HeldAnswer::Refuse))
     });
     let outcome = running.wait();
-    assert!(outcome.succeeded(), "{script}{outcome:?}");
+    assert!(
+        outcome.succeeded() && (may_hold || outcome.notes.is_empty()),
+        "{script}{:?}",
+        outcome.notes
+    );
     run
 }
 
 #[test]
 fn random_operations_are_undone_exactly() {
     let bench = Bench::bash();
-    check(&bench, ALL_MODES, |script| supervised(&bench, script));
+    check(&bench, ALL_MODES, |script| {
+        supervised(&bench, script, !super::user::is_root())
+    });
 }
 
 #[test]
@@ -134,7 +141,9 @@ fn random_operations_are_undone_exactly_from_another_file_system() {
         &mut bench,
         UndoStore::open(elsewhere.path(), UndoLimits::default()),
     );
-    check(&bench, OPEN_MODES, |script| supervised(&bench, script));
+    check(&bench, OPEN_MODES, |script| {
+        supervised(&bench, script, false)
+    });
 }
 
 #[test]
