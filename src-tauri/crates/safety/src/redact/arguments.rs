@@ -51,7 +51,11 @@ pub(super) fn find(line: &str, found: &mut Vec<Range<usize>>) {
         if word == "login" && program != Program::Machine {
             program = Program::Takes("-p");
         }
-        program = Program::named(word).unwrap_or(program);
+        // In `find -name mysql -print` it is a value, not the program.
+        let is_value = matches!(previous, "-name" | "-iname" | "-user" | "-u");
+        program = Program::named(word)
+            .filter(|_| !is_value)
+            .unwrap_or(program);
 
         let secret = match (program, word) {
             (Program::Curl, "-u" | "--user" | "-U" | "--proxy-user" | "-a") => {

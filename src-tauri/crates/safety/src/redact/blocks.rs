@@ -31,6 +31,9 @@ enum State {
 /// A run of base64 this long is no ordinary word.
 const KEY_LINE: usize = 16;
 
+/// Room for `---- BEGIN SSH2 ENCRYPTED `. Looking back no further keeps the time linear.
+const LONGEST_KEY_LABEL: usize = 48;
+
 impl Blocks {
     pub(super) fn find(&mut self, line: &str, found: &mut Vec<Range<usize>>) {
         let indent = after_blanks(line, 0);
@@ -177,8 +180,9 @@ fn key_header_end(line: &str, from: usize) -> Option<usize> {
         .match_indices("PRIVATE KEY")
         .find_map(|(offset, words)| {
             let start = from + offset;
-            let label =
-                line[..start].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ' ');
+            let before =
+                &line[line.floor_char_boundary(start.saturating_sub(LONGEST_KEY_LABEL))..start];
+            let label = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ' ');
             let end = start + words.len();
             let end = end
                 + if line[end..].starts_with(" BLOCK") {
@@ -188,7 +192,7 @@ fn key_header_end(line: &str, from: usize) -> Option<usize> {
                 };
             let dashes = run_end(line, after_blanks(line, end), |byte| byte == b'-');
             let begins =
-                label.ends_with("---") && line[label.len()..].trim_start().starts_with("BEGIN");
+                label.ends_with("---") && before[label.len()..].trim_start().starts_with("BEGIN");
             (begins && dashes > end).then_some(dashes)
         })
 }

@@ -57,6 +57,7 @@ impl<'a> Pair<'a> {
         let name = end - length..end;
         let secrecy = match &line[name.clone()] {
             "key" | "code" if line[..name.start].ends_with(['?', '&']) => Secrecy::Possible,
+            _ if line[..name.start].ends_with("alias ") => return None,
             name => names::secrecy(name)?,
         };
         Some(Self {
@@ -87,8 +88,11 @@ impl<'a> Pair<'a> {
         };
         let start = after_blanks(line, after);
         if let Some(inside) = values::quoted(line, start) {
-            // In `grep "password=" file` the quote closes a string.
-            let closes = self.before().ends_with(['"', '\'']) && self.name.end == self.separator;
+            // In `grep "password=" file` and `read -p "Your password: " x` the quote closes a string.
+            let is_left_open =
+                inside.end == line.len() && line[inside.clone()].starts_with([' ', ';']);
+            let closes = is_left_open
+                || (self.before().ends_with(['"', '\'']) && self.name.end == self.separator);
             let value = self.without_scheme(inside);
             let is_secret = !closes && values::is_secret(&line[value.clone()], self.secrecy);
             return (!closes).then_some((value, is_secret));

@@ -91,7 +91,8 @@ pub(super) fn is_code(value: &str) -> bool {
         && head.rsplit('.').next().is_some_and(|last| {
             names::secrecy(last).is_some() && (head.contains('.') || !rest.is_empty())
         });
-    is_call || passes_along || is_one_of(first_word, TYPES)
+    let is_sum = !head.is_empty() && (rest.starts_with(" + ") || rest.starts_with(" = "));
+    is_call || passes_along || is_sum || is_one_of(first_word, TYPES)
 }
 
 /// The inside of the quoted string at `start`, which runs to the end of the line if it is never
