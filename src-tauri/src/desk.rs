@@ -18,6 +18,8 @@ use crate::windows::Windows;
 #[derive(Default)]
 pub(crate) struct Desk {
     belay: Mutex<Option<Belay>>,
+    /// A variable that the app set for its own sake.
+    own_variable: Option<String>,
     pub(crate) download: Download,
     pub(crate) hotkey: Hotkey,
     pub(crate) sessions: Sessions,
@@ -28,6 +30,13 @@ pub(crate) struct Desk {
 }
 
 impl Desk {
+    pub(crate) fn new(own_variable: Option<String>) -> Self {
+        Self {
+            own_variable,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn of(app: &AppHandle) -> &Self {
         app.state::<Self>().inner()
     }
@@ -41,6 +50,7 @@ impl Desk {
         // A desktop starts programs with a bare environment.
         options.login_shell = true;
         options.helper = command_line();
+        options.withheld_variables.extend(self.own_variable.clone());
         let belay = Belay::open(options)?;
         belay.log_to_file();
         Ok(opened.insert(belay).clone())

@@ -32,6 +32,11 @@ fn main() -> anyhow::Result<ExitCode> {
         Err(early) => return Ok(early.report()),
     };
 
+    #[cfg(target_os = "linux")]
+    let own_variable = system::rendering::without_gpu();
+    #[cfg(not(target_os = "linux"))]
+    let own_variable = None;
+
     let builder = tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
             if let Ok(launch) = Launch::from_arguments(arguments.into_iter().skip(1)) {
@@ -39,7 +44,7 @@ fn main() -> anyhow::Result<ExitCode> {
             }
         }))
         .plugin(tauri_plugin_global_shortcut::Builder::new().build())
-        .manage(Desk::default())
+        .manage(Desk::new(own_variable))
         .invoke_handler(ipc::handler())
         .on_window_event(windows::on_event)
         .on_menu_event(|app, event| tray::choose(app, event.id().as_ref()))

@@ -123,8 +123,10 @@ test(
 
 async function onWayland(t, withPortal) {
   const desktop = await desktopFor(t, { tray: false });
+  // It draws into the virtual X screen, since its own headless back end has no keyboard.
   desktop.spawn("weston", [
-    "--backend=headless-backend.so",
+    "--backend=x11-backend.so",
+    "--use-pixman",
     "--socket=wayland-test",
     "--idle-time=0",
     "--no-config",

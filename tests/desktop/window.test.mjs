@@ -196,6 +196,12 @@ describe("the main window", { skip: skip || lacking("xclip") }, () => {
     await main.ended("yes flood", "Stopped");
   });
 
+  test("a command does not inherit what the app set for its web view", async () => {
+    await afresh();
+    await main.exec('echo "[$WEBKIT_DISABLE_COMPOSITING_MODE]"');
+    await main.see(".xterm-rows", "[]");
+  });
+
   test("a background job is listed and stopped", async () => {
     await afresh();
     await main.exec("sleep 600 & echo ready");

@@ -4,6 +4,8 @@ pub(crate) mod login;
 #[cfg(target_os = "macos")]
 pub(crate) mod menu_bar;
 mod notification;
+#[cfg(target_os = "linux")]
+pub(crate) mod rendering;
 pub(crate) mod save;
 #[cfg(target_os = "macos")]
 pub(crate) mod spaces;

@@ -121,14 +121,15 @@ fn prepare(window: &WebviewWindow) {
     }
     #[cfg(target_os = "linux")]
     logged(
-        "tune the web view",
+        "watch the web view",
         window.with_webview(|view| {
-            use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
-            // Text needs no GPU, which costs memory and gives blank windows on some drivers. The usual
-            // cure is an environment variable, but commands would inherit that.
-            if let Some(settings) = view.inner().settings() {
-                settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
-            }
+            use webkit2gtk::WebViewExt;
+            // Sessions live outside the page, so one that crashes picks up where it was.
+            view.inner().connect_web_process_terminated(|view, reason| {
+                tracing::error!("the page ended: {reason:?}");
+                let view = view.clone();
+                gtk::glib::timeout_add_seconds_local_once(1, move || view.reload());
+            });
         }),
     );
 }

@@ -166,10 +166,15 @@ fn place(window: &WebviewWindow) {
     let spare = f64::from(size.width) - WIDTH * monitor.scale_factor();
     let x = f64::from(origin.x) + (spare / 2.0).max(0.0);
     let y = f64::from(origin.y) + f64::from(size.height) * 0.18;
-    logged(
-        "move the popup",
-        window.set_position(PhysicalPosition::new(x, y)),
-    );
+    let position = PhysicalPosition::new(x, y);
+    // Tauri queues a move on Linux, so the popup would first show where it last was.
+    #[cfg(target_os = "linux")]
+    if let Ok(window) = window.gtk_window() {
+        let position = position.to_logical(monitor.scale_factor());
+        gtk::prelude::GtkWindowExt::move_(&window, position.x, position.y);
+    }
+    #[cfg(not(target_os = "linux"))]
+    logged("move the popup", window.set_position(position));
 }
 
 /// The monitor under the pointer.

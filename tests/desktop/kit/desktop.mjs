@@ -159,18 +159,16 @@ export class Desktop {
     const pattern = `^${title.replace(/[?.]/g, "[$&]")}$`;
     return this.xdotool("search", "--onlyvisible", "--name", pattern).then(
       (ids) => ids.split("\n")[0],
-      () => null,
+      // A search also fails when some other window closes under it.
+      ({ stderr }) => (stderr.includes("BadWindow") ? this.window(title) : null),
     );
   }
 
-  /** Waits until the window with this title has the keyboard. */
+  /** Waits until the window with this title has the keyboard, and returns its id. */
   focused(title) {
     return until(`“${title}” to have the keyboard`, async () => {
-      const [id, name] = [
-        await this.xdotool("getwindowfocus"),
-        await this.xdotool("getwindowfocus", "getwindowname"),
-      ];
-      return name === title && id;
+      const id = await this.xdotool("getwindowfocus");
+      return (await this.xdotool("getwindowname", id)) === title && id;
     });
   }
 

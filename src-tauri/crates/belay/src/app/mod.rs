@@ -48,6 +48,8 @@ pub struct Options {
     pub login_shell: bool,
     /// A program that calls [`helper_entry`](crate::helper_entry), when not the running one.
     pub helper: Option<PathBuf>,
+    /// Variables that this program set for its own sake, which commands do not inherit.
+    pub withheld_variables: Vec<String>,
 }
 
 /// The settings, history, undo store and keys of one user. Clones share them.
@@ -222,10 +224,14 @@ impl Belay {
 
     pub(crate) fn shell_options(&self) -> ShellOptions {
         let shell = &self.config().run.shell;
+        let withheld = &self.0.options.withheld_variables;
+        let inherited =
+            std::env::vars_os().filter(|(name, _)| !withheld.iter().any(|own| name == &**own));
         ShellOptions {
             program: (!shell.is_empty()).then(|| shell.into()),
             login: self.0.options.login_shell,
             helper: self.0.options.helper.clone(),
+            environment: Some(inherited.collect()),
             ..ShellOptions::default()
         }
     }
