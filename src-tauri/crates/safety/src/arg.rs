@@ -51,6 +51,11 @@ impl Arg {
         (!self.text.chars().any(is_marker)).then_some(&self.text)
     }
 
+    /// Whether the shell may turn it into more than one word.
+    pub(crate) fn may_be_several(&self) -> bool {
+        self.splits || has_glob(&self.text)
+    }
+
     pub(crate) fn has_hole(&self) -> bool {
         has_hole(&self.text)
     }

@@ -50,7 +50,7 @@ pub struct Reason {
 pub struct Invocation {
     /// Its name without the folder, such as `git`.
     pub program: String,
-    /// The subcommand words as the rules spell them, such as `["stash", "drop"]`.
+    /// The subcommand words, such as `["stash", "drop"]`.
     pub subcommand: Vec<String>,
     /// Its arguments after expansion. What cannot be known is shown as `…`.
     pub arguments: Vec<String>,

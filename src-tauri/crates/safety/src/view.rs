@@ -14,6 +14,8 @@ pub struct ShellView {
     pub variables: BTreeMap<String, String>,
     /// Variables that are set, but not to one string, such as arrays. Their values are unknown.
     pub opaque: BTreeSet<String>,
+    /// Those of the variables that are not exported, and so are unset in a shell that is started.
+    pub unexported: BTreeSet<String>,
     /// Each alias with its replacement text.
     pub aliases: BTreeMap<String, String>,
     /// Each function with its source: either the body (`{ …; }`) or the whole definition.

@@ -141,6 +141,7 @@ impl State {
             .filter(|(_, value)| !matches!(value, Value::Text(_)))
             .map(|(name, _)| name.clone())
             .collect();
+        view.unexported = self.variables.keys().cloned().collect();
         view.aliases = self.aliases.clone();
         view.functions = (self.functions.iter())
             .map(|(name, function)| (name.clone(), function.source.clone()))

@@ -64,22 +64,50 @@ impl Analysis<'_> {
         }
         let roles = matched.roles();
         let count = matched.operands.len();
+        // A search that goes into folders starts in the working folder when it is given none.
+        let searches = matched
+            .flags
+            .iter()
+            .filter_map(|given| given.flag)
+            .any(|flag| flag.does.contains(&Action::Recursive))
+            && matched.role(roles, count, count + 1) == Some(Role::Read);
         let default = matched
             .rule()
             .default
-            .as_ref()
+            .as_deref()
+            .or(searches.then_some("."))
             .map(|text| Arg::new(text, call.span));
         // The default stands for the repeated role, as `.` does in `rg pattern`.
         let first_missing = matched.role(roles, count, count + 1);
         let lacks = count == 0
-            || (first_missing != matched.role(roles, count - 1, count) && call.stdin.is_none());
+            || (first_missing != matched.role(roles, count - 1, count)
+                && (searches || call.stdin.is_none()));
         let operands: Vec<&Arg> = matched
             .operands
             .iter()
             .chain(default.iter().filter(|_| lacks && first_missing.is_some()))
             .collect();
         for (index, word) in operands.iter().enumerate() {
-            match matched.role(roles, index, operands.len()) {
+            // `uniq *.txt` overwrites the second file that the glob gives.
+            let (own, next) = (
+                matched.role(roles, index, operands.len()),
+                matched.role(roles, index + 1, operands.len() + 1),
+            );
+            if word.may_be_several()
+                && own != next
+                && own.is_some_and(Role::only_reads)
+                && next.is_some_and(|next| !next.only_reads())
+                && !idle
+            {
+                self.found.not_understood(
+                    format!(
+                        "{} can be several words, and {} changes or runs the second",
+                        word.text, call.name
+                    ),
+                    word.span,
+                );
+            }
+            match own {
                 Some(role) if idle && !role.only_reads() && !role.aims() => {
                     uses.extend(role.is_path().then(|| Use::of_operand(Role::List, word)))
                 }
@@ -105,10 +133,10 @@ impl Analysis<'_> {
                 call.span,
             );
         }
-        if let Some(role) = first_missing.filter(|role| {
+        if first_missing.is_some_and(|role| {
             operands.is_empty()
                 && !idle
-                && (call.stdin.is_none() || *role == Role::Delete)
+                && (call.stdin.is_none() || role == Role::Delete)
                 && role.is_path()
                 && !role.only_reads()
         }) {
@@ -117,25 +145,6 @@ impl Analysis<'_> {
                 format!("{} changes files, but is given none", call.name),
                 call.span,
             );
-            let recursive = matched
-                .flags
-                .iter()
-                .filter_map(|given| given.flag)
-                .any(|flag| flag.does.contains(&Action::Recursive));
-            let access = if role == Role::Delete {
-                Access::Delete
-            } else {
-                Access::Edit
-            };
-            // A variable that is not set leaves no word behind, so it can lie just past the last one.
-            let line_end = self
-                .found
-                .command
-                .get(call.span.end..)
-                .and_then(|rest| rest.find([';', '\n', '|', '&']))
-                .map_or(self.found.command.len(), |at| call.span.end + at);
-            self.found
-                .warn_of_unset(access, recursive, Span::new(call.span.start, line_end));
         }
         uses
     }

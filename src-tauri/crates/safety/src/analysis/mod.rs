@@ -52,6 +52,8 @@ pub(crate) struct Analysis<'a> {
     /// How many pipelines and background jobs enclose the code that is being walked.
     pub(crate) forks: usize,
     pub(crate) chosen: Chosen,
+    /// The state at each `break`, `continue` and `return`.
+    pub(crate) interruptions: Vec<Scope>,
     /// What each `<(…)` prints.
     pipes: Vec<String>,
     depth: usize,
@@ -78,6 +80,7 @@ impl<'a> Analysis<'a> {
             expanding: Vec::new(),
             called: Vec::new(),
             forks: 0,
+            interruptions: Vec::new(),
             chosen: Chosen::default(),
             pipes: Vec::new(),
             depth: 0,

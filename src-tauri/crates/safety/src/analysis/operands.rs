@@ -391,6 +391,13 @@ impl Analysis<'_> {
                 (false, _) => (Access::Receive, word.clone()),
             };
             self.touch(access, &target, false);
+            if access == Access::Fill && context.matched.has("--delete") {
+                self.touch(
+                    Access::Delete,
+                    &word.with_text(format!("{}/{}", word.text, arg::glob('*'))),
+                    true,
+                );
+            }
             let (from, to) = (self.locate(text), self.locate(&target.text));
             if let Some(taint) = self.found.taint_of_file(&from) {
                 self.found.taint_file(&to, taint);

@@ -100,8 +100,9 @@ impl Analysis<'_> {
             ("date", _)
                 if operands.iter().all(|format| {
                     format.literal().is_some_and(|text| {
-                        !text.contains("..")
-                            && !text.contains(" -")
+                        ["..", " -", "%n", "%t"]
+                            .iter()
+                            .all(|risky| !text.contains(risky))
                             && !text.starts_with("+-")
                             && !text.starts_with("+/")
                     })
@@ -109,11 +110,9 @@ impl Analysis<'_> {
             {
                 Shape::Name
             }
-            (
-                "whoami" | "hostname" | "uname" | "id" | "arch" | "basename" | "uuidgen"
-                | "logname",
-                _,
-            ) => Shape::Name,
+            ("whoami" | "hostname" | "uname" | "id" | "arch" | "uuidgen" | "logname", _) => {
+                Shape::Name
+            }
             ("git", _)
                 if matches!(
                     matched.path()[..],

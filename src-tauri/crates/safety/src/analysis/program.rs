@@ -86,6 +86,16 @@ impl<'a> Analysis<'a> {
         let origin = self.origin_of(program, name);
         self.record(program, call, matched.first(), &origin);
 
+        let mut given = words.iter().map(|word| word.text.as_str()).chain(stdin);
+        if !matches!(name, "test" | "[")
+            && given.any(|text| self.found.holes.has_secret_value(text))
+        {
+            self.found.note(
+                Note::Ask,
+                format!("Gives {name} the value of a secret variable"),
+                span,
+            );
+        }
         match &origin {
             Origin::Shell | Origin::System | Origin::User if matched.is_empty() => {
                 self.found.not_understood(
@@ -190,7 +200,12 @@ impl<'a> Analysis<'a> {
             .split_once('.')
             .map(|(family, _)| family)
             .filter(|family| matches!(*family, "mkfs" | "fsck"));
-        let mut candidates = [Some(name), Some(bare), gnu, versioned, family]
+        // Where the file system ignores case, `RM` is `rm`.
+        let lowered = bare
+            .contains(char::is_uppercase)
+            .then(|| crate::rules::builtin_names().find(|known| known.eq_ignore_ascii_case(bare)))
+            .flatten();
+        let mut candidates = [Some(name), Some(bare), gnu, versioned, family, lowered]
             .into_iter()
             .flatten();
         candidates
@@ -211,6 +226,12 @@ impl<'a> Analysis<'a> {
             } else {
                 Origin::Untrusted(path)
             };
+        }
+        if name != program.text
+            && name.eq_ignore_ascii_case(&program.text)
+            && self.found.dialect != crate::Dialect::PowerShell
+        {
+            return Origin::Untrusted(self.locate(&program.text));
         }
         if handlers::is_builtin(name) {
             return Origin::Shell;

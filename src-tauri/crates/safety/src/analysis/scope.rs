@@ -37,6 +37,8 @@ pub(crate) struct Scope {
     pub(crate) unaliased: bool,
     /// The environment has been emptied, so none of the user's variables is set.
     pub(crate) emptied: bool,
+    /// It is a newly started shell, which has none of the variables that were not exported.
+    pub(crate) only_exported: bool,
     /// Unseen code has run in this shell, or it is another machine's, so a variable that is not known
     /// to be set may be.
     pub(crate) uncertain: bool,
@@ -54,6 +56,9 @@ impl Scope {
         self.cwd = holes.either(&self.cwd, &other.cwd);
         self.uncertain |= other.uncertain;
         self.unaliased |= other.unaliased;
+        if !Rc::ptr_eq(&self.exported, &other.exported) {
+            Rc::make_mut(&mut self.exported).extend(other.exported.iter().cloned());
+        }
         if self.positional != other.positional {
             self.positional = None;
         }

@@ -136,6 +136,13 @@ impl Analysis<'_> {
             {
                 Value::Text(self.unknown(Shape::Name, taint))
             }
+            _ if self.scope.only_exported
+                && view.unexported.contains(name)
+                && !self.scope.exported.contains(name)
+                && name != "IFS" =>
+            {
+                Value::Unset
+            }
             _ if self.scope.emptied && name != "IFS" => Value::Unset,
             _ if taint.secret => Value::Text(self.unknown(Shape::Name, taint)),
             _ if here || name == "IFS" => original(view, name, self.scope.uncertain),
@@ -159,10 +166,10 @@ impl Analysis<'_> {
                 span,
             );
         }
-        // The view does not say what is exported, so any variable that it has in capitals may be.
-        let may_be_exported =
-            self.found.view.variables.contains_key(name) && !name.contains(char::is_lowercase);
-        if is_among(name, STEERING) || (may_be_exported && !is_among(name, COSMETIC)) {
+        let view = self.found.view;
+        let is_exported = self.scope.exported.contains(name)
+            || (view.variables.contains_key(name) && !view.unexported.contains(name));
+        if is_among(name, STEERING) || (is_exported && !is_among(name, COSMETIC)) {
             self.found.unlisted_reason(
                 Risk::Moderate,
                 format!("Changes {name}, which other commands depend on"),

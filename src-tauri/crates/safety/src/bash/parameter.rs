@@ -54,7 +54,7 @@ impl Analysis<'_> {
                     self.add_value("", quoted, fields);
                     return self.add_inner_word(word, fields);
                 }
-                let default = self.expand_text(word);
+                let default = self.perhaps(|this| this.expand_text(word));
                 let result = match (
                     missing,
                     text.chars().all(arg::is_marker) && !text.is_empty(),
@@ -78,7 +78,7 @@ impl Analysis<'_> {
                 }
             }
             Operation::Alternative(word) => {
-                let alternative = self.expand_text(word);
+                let alternative = self.perhaps(|this| this.expand_text(word));
                 match joined {
                     None => String::new(),
                     Some(text) if text.chars().all(arg::is_marker) => {
@@ -195,9 +195,6 @@ impl Analysis<'_> {
             ) {
                 (true, true, _) => self.sibling(text),
                 (true, _, Some((_, ""))) => text.to_owned(),
-                _ if !from_end && longest && expanded == "*/" => {
-                    self.unknown(Shape::Name, self.found.holes.taint(text))
-                }
                 _ => self.found.holes.derived(text).to_string(),
             };
         }

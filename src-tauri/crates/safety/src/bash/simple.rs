@@ -6,6 +6,8 @@ use std::rc::Rc;
 use super::tree::{Assignment, Body, Command, Origin, Part, Word};
 use crate::analysis::{Analysis, Value};
 use crate::arg::{self, Arg, OPAQUE};
+use crate::findings::{Shape, Taint};
+use crate::handlers;
 use crate::rules::Note;
 use crate::{Dialect, Risk, Span};
 
@@ -23,12 +25,23 @@ impl Analysis<'_> {
         let first = words.first().and_then(Word::bare);
         let declares = first.is_some_and(|name| DECLARING.contains(&name));
         let mut args = Vec::new();
+        // The words as they were meant, with one for each that an unset variable has emptied.
+        let mut meant = Vec::new();
         for word in words {
-            if declares && word.assigns {
-                args.push(Arg::new(self.expand_text(word), word.span));
+            let unset_before = self.found.unset.len();
+            let expanded = if declares && word.assigns {
+                vec![Arg::new(self.expand_text(word), word.span)]
             } else {
-                args.extend(self.expand(word));
+                self.expand(word)
+            };
+            if expanded.is_empty() && !args.is_empty() && self.found.unset.len() > unset_before {
+                meant.push(Arg::new(
+                    self.unknown(Shape::Name, Taint::default()),
+                    word.span,
+                ));
             }
+            meant.extend_from_slice(&expanded);
+            args.extend(expanded);
         }
         if let Some(word) = words
             .first()
@@ -70,6 +83,9 @@ impl Analysis<'_> {
             .iter()
             .for_each(|assignment| self.set(assignment, true));
         self.scope.lasting = lasting;
+        if meant.len() > args.len() && !handlers::is_builtin(&args[0].text) {
+            self.in_child(|this| this.run_words(&meant, first.is_some(), streams.stdin.as_deref()));
+        }
         let output = self.run_words(&args, first.is_some(), streams.stdin.as_deref());
         for (name, value) in saved.into_iter().rev() {
             let variables = Rc::make_mut(&mut self.scope.variables);
@@ -295,7 +311,7 @@ impl Analysis<'_> {
         let positional = std::mem::replace(&mut self.scope.positional, values);
         self.expanding.push((name.to_owned(), self.forks));
         // A `return` can skip any assignment, and `local` undoes it, so none is certain afterwards.
-        let output = self.perhaps(|this| this.command(body, stdin));
+        let output = self.interruptible(|this| this.command(body, stdin));
         self.expanding.pop();
         self.scope.positional = positional;
         output

@@ -25,7 +25,11 @@ impl Analysis<'_> {
             let cleaned = command.replace(|c| c == '\0' || arg::is_marker(c), "");
             self.run_text(&cleaned, Origin::Within(whole), None);
         } else {
-            self.run_text(command, Origin::At(0), None);
+            let printed = self.run_text(command, Origin::At(0), None);
+            if self.found.holes.has_secret_value(&printed) {
+                self.found
+                    .note(Note::Secret, "Prints the value of a secret variable", whole);
+            }
         }
         if let Some((at, c)) = command.char_indices().find(|(_, c)| is_deceptive(*c)) {
             let text = "Holds invisible or control characters, so it may not be what it seems";
@@ -107,16 +111,17 @@ impl Analysis<'_> {
         self.scope.interactive = false;
         self.scope.aliases = Rc::default();
         self.scope.positional = Some(Rc::default());
-        // It sees only exported variables, and which those are is not tracked.
-        for (name, value) in self.scope.variables.clone().iter() {
-            if let Value::Text(text) = value
-                && !self.scope.exported.contains(name)
-                && !self.found.view.variables.contains_key(name)
-            {
-                let either = self.found.holes.either(text, "");
-                self.store(name, Value::Text(either));
-            }
-        }
+        self.scope.only_exported = true;
+        let view = self.found.view;
+        let is_inherited =
+            |name: &String| view.variables.contains_key(name) && !view.unexported.contains(name);
+        let exported = Rc::clone(&self.scope.exported);
+        self.spend(self.scope.variables.len());
+        // Unseen code may have exported any of them.
+        let uncertain = self.scope.uncertain;
+        Rc::make_mut(&mut self.scope.variables).retain(|name, _| {
+            name != "IFS" && (uncertain || exported.contains(name) || is_inherited(name))
+        });
     }
 
     pub(super) fn parse_text(&mut self, text: &str, origin: Origin) -> Result<Script, Unparsed> {
@@ -224,7 +229,8 @@ impl Analysis<'_> {
         cwd != before
             && self.found.taint_of_file(cwd).is_none()
             && !cwd.contains(arg::is_marker)
-            && self.found.facts().is_missing(cwd.as_ref())
+            && (self.found.facts().is_missing(cwd.as_ref())
+                || self.found.facts().kind(cwd.as_ref()) == Some(crate::FileKind::File))
     }
 
     fn maybe(&mut self, earlier: &str, printed: &str, join: Join) -> String {
@@ -264,7 +270,15 @@ impl Analysis<'_> {
             self.simple(command, assignments, words, stdin)
         } else {
             let streams = self.open_streams(&command.redirects, stdin);
-            let output = self.nested(|this| this.compound(command, streams.stdin.as_deref()));
+            let walk = |this: &mut Self| {
+                this.nested(|this| this.compound(command, streams.stdin.as_deref()))
+            };
+            // If a redirection fails, none of it runs.
+            let output = if command.redirects.is_empty() {
+                walk(self)
+            } else {
+                self.perhaps(walk)
+            };
             self.close_streams(&streams, output)
         };
         self.found.owner = owner;
@@ -283,8 +297,12 @@ impl Analysis<'_> {
             Body::Branches { words, branches } => {
                 self.expand_all(words);
                 let mut output = String::new();
-                for (condition, body) in branches {
-                    output += &self.walk(condition, stdin);
+                for (index, (condition, body)) in branches.iter().enumerate() {
+                    output += &if index == 0 {
+                        self.walk(condition, stdin)
+                    } else {
+                        self.perhaps(|this| this.walk(condition, stdin))
+                    };
                     output += &self.perhaps(|this| this.walk(body, stdin));
                 }
                 output
@@ -319,7 +337,7 @@ impl Analysis<'_> {
 
     fn expand_all(&mut self, words: &[Word]) {
         for word in words {
-            self.expand_text(word);
+            self.perhaps(|this| this.expand_text(word));
         }
     }
 
@@ -331,12 +349,26 @@ impl Analysis<'_> {
         output
     }
 
+    /// Walks the body of a loop or a function, which `break`, `continue` or `return` can leave part way.
+    pub(super) fn interruptible(&mut self, walk: impl FnOnce(&mut Self) -> String) -> String {
+        let earlier = self.interruptions.len();
+        let output = self.perhaps(walk);
+        // They are kept, since `break 2` leaves an outer loop as well.
+        for index in earlier..self.interruptions.len() {
+            if !self.spend(8) {
+                break;
+            }
+            self.merge_scope(&self.interruptions[index].clone());
+        }
+        output
+    }
+
     /// Walks code that runs any number of times, until the state it starts from settles.
     fn repeat(&mut self, walk: impl Fn(&mut Self) -> String) -> String {
         let mut output = String::new();
         for round in 0.. {
             let before = self.scope.clone();
-            output += &self.perhaps(&walk);
+            output += &self.interruptible(&walk);
             if round > 0 {
                 self.widen(&before);
             }
@@ -398,7 +430,7 @@ impl Analysis<'_> {
             output += &if value.contains(arg::is_marker) {
                 self.repeat(round)
             } else {
-                self.perhaps(round)
+                self.interruptible(round)
             };
         }
         output

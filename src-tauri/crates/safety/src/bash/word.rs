@@ -105,6 +105,28 @@ pub(super) fn parse(
                 )?);
                 end
             }
+            // Bash runs a `<(…)` inside a pattern or a default value too.
+            ('<' | '>', Some('(')) if !quoted => {
+                let unknown =
+                    || Unparsed::Syntax("a process substitution is not closed".to_owned());
+                let as_command = format!("${rest}");
+                let end = skip(&as_command, 0).ok_or_else(unknown)?;
+                let parts = vec![bracketed(
+                    &as_command[..end],
+                    origin.after(at),
+                    true,
+                    depth + 1,
+                )?];
+                word.parts.push(Part::Unknown {
+                    what: "a process substitution inside a word",
+                    inner: Word {
+                        parts,
+                        span: word.span,
+                        assigns: false,
+                    },
+                });
+                at + end
+            }
             ('$', Some(_)) if name_length(rest, false) > 0 => {
                 let name = &rest[..name_length(rest, false)];
                 let parameter = Box::new(Parameter {
@@ -116,8 +138,10 @@ pub(super) fn parse(
                 at + 1 + name.len()
             }
             _ => {
-                let plain =
-                    c.len_utf8() + rest.find(['\\', '\'', '"', '`', '$']).unwrap_or(rest.len());
+                let plain = c.len_utf8()
+                    + rest
+                        .find(['\\', '\'', '"', '`', '$', '<', '>'])
+                        .unwrap_or(rest.len());
                 push_text(&mut word, &text[at..at + plain], quoted);
                 at + plain
             }

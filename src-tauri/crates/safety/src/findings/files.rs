@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::judge::{Access, Judgement, Subject, judge};
 use super::{Findings, Selection, Shape, Taint, wording};
-use crate::paths::{self, Secrecy, Zone};
+use crate::paths::{self, Zone};
 use crate::{Effect, FileEffect, FileKind, FileQuery, FindFilter, Risk, Span, arg};
 
 /// Past this many effects the disk is no longer consulted for wording, which keeps time linear.
@@ -236,8 +236,7 @@ impl Findings<'_> {
         if access.only_reads() {
             self.effect(Effect::Read(effect));
             let secret = access != Access::List
-                && (risk == Risk::Dangerous
-                    || self.landmarks.secrecy(&path, recursive) > Secrecy::Doubtful);
+                && (risk == Risk::Dangerous || (recursive && self.landmarks.holds_stores(&path)));
             return self.taint_of_file(&path).unwrap_or_default().with(Taint {
                 secret,
                 ..Taint::default()

@@ -126,6 +126,15 @@ impl Holes {
             .all(|c| c.is_ascii_digit() || self.shape(c) == Some(&Shape::Number))
     }
 
+    /// Whether `text` holds the value of a secret variable as it is.
+    pub(crate) fn has_secret_value(&self, text: &str) -> bool {
+        let mut holes = text
+            .chars()
+            .filter_map(arg::hole_index)
+            .filter_map(|index| self.0.get(index));
+        holes.any(|(shape, taint)| *shape == Shape::Name && taint.secret)
+    }
+
     /// Whether nothing at all is known about some part of `text`.
     pub(crate) fn is_opaque(&self, text: &str) -> bool {
         text.chars()

@@ -91,7 +91,8 @@ fn judge_read(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
         .map(|name| paths::name_secrecy(name))
         .max()
         .unwrap_or(Secrecy::None);
-    let everything = (recursive || selection.is_some()) && names.is_empty();
+    let everything = (recursive || selection.is_some())
+        && (names.is_empty() || names.iter().any(|name| paths::finds_stored_file(name)));
     let zone = landmarks.zone(path);
     match landmarks.secrecy(path, everything).max(by_name) {
         Secrecy::Named | Secrecy::Store => dangerous("it holds keys or credentials"),
@@ -108,7 +109,12 @@ fn judge_read(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
             (risk, Some("keys and credentials are among those files"))
         }
         Secrecy::Doubtful => (Risk::Moderate, Some("such files can hold secrets")),
-        Secrecy::None if zone == Zone::Unknown => (Risk::Moderate, Some("it could be any file")),
+        Secrecy::None
+            if zone == Zone::Unknown
+                || (path.starts_with("/dev/") && path.contains(arg::is_marker)) =>
+        {
+            (Risk::Moderate, Some("it could be any file"))
+        }
         Secrecy::None => (Risk::Safe, None),
     }
 }

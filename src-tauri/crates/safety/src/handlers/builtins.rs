@@ -27,6 +27,11 @@ pub(super) fn nothing(_: &mut Analysis<'_>, _: Call<'_>, _: &Matched<'_>) -> Str
     String::new()
 }
 
+pub(super) fn interrupt(analysis: &mut Analysis<'_>, _: Call<'_>, _: &Matched<'_>) -> String {
+    analysis.interruptions.push(analysis.scope.clone());
+    String::new()
+}
+
 pub(super) fn pwd(analysis: &mut Analysis<'_>, _: Call<'_>, _: &Matched<'_>) -> String {
     format!("{}\n", analysis.scope.cwd)
 }

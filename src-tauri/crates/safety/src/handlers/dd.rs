@@ -29,7 +29,7 @@ pub(super) fn dd(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Matched<
             }
             Some(_) => {}
             None if word.text.starts_with("of=") => {
-                drop(analysis.touch(Access::Format, &word.with_text(&word.text[3..]), false))
+                analysis.touch(Access::Format, &word.with_text(&word.text[3..]), false);
             }
             None => analysis.found.not_understood(
                 format!("The word {} after dd is not understood", word.text),

@@ -335,13 +335,17 @@ fn read_expression<'w>(analysis: &mut Analysis<'_>, words: &'w [Arg]) -> Express
                 expression.measurable &= words[at.min(words.len())..]
                     .iter()
                     .all(|later| !later.text.starts_with("-exec") && later.text != "-delete");
-                analysis.check_hidden_flags("find", command.iter().filter(|word| word.splits));
+                analysis.check_hidden_flags(
+                    "find",
+                    command.iter().skip(1).filter(|word| word.has_hole()),
+                );
             }
             "-ls" | "-printf" => expression.prints_other_text = true,
-            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => values
-                .iter()
-                .take(1)
-                .for_each(|file| drop(analysis.touch(Access::Overwrite, file, false))),
+            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
+                if let Some(file) = values.first() {
+                    analysis.touch(Access::Overwrite, file, false);
+                }
+            }
             _ => is_action = false,
         }
         if is_action {

@@ -50,7 +50,9 @@ impl Analysis<'_> {
             .flat_map(|call| arguments_of(text, call))
         {
             match folder {
-                Some(folder) => drop(self.touch(Access::Delete, &code.with_text(folder), true)),
+                Some(folder) => {
+                    self.touch(Access::Delete, &code.with_text(folder), true);
+                }
                 None => self
                     .found
                     .note(Note::Danger, "The code deletes whole folders", code.span),

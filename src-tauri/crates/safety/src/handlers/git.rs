@@ -72,6 +72,12 @@ pub(super) fn git(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Matched
                 _ => {}
             }
         }
+        if global.iter().any(|word| word.text == "-C") {
+            let shown = analysis.found.shown_path(&analysis.scope.cwd);
+            analysis
+                .found
+                .reason(Risk::Safe, format!("git works in {shown}"), call.span);
+        }
         let folder = PathBuf::from(&analysis.scope.cwd);
         Git {
             analysis,

@@ -54,7 +54,8 @@ pub(crate) fn is_builtin(program: &str) -> bool {
 
 fn builtin(program: &str) -> Option<Handler> {
     Some(match program {
-        ":" | "true" | "false" | "exit" | "return" | "break" | "continue" => builtins::nothing,
+        ":" | "true" | "false" | "exit" => builtins::nothing,
+        "return" | "break" | "continue" => builtins::interrupt,
         "cd" | "pushd" | "popd" => builtins::cd,
         "pwd" => builtins::pwd,
         "test" | "[" => builtins::test,

@@ -3,11 +3,10 @@
 use crate::analysis::{Analysis, Call, Value};
 use crate::arg::{self, Arg};
 use crate::bash::unescape;
-use crate::rules::{Matched, Note};
+use crate::rules::Matched;
 use crate::{Dialect, limits};
 
 pub(super) fn echo(analysis: &mut Analysis<'_>, call: Call<'_>, _: &Matched<'_>) -> String {
-    warn_of_secrets(analysis, call);
     let is_option = |word: &&Arg| {
         word.text.strip_prefix('-').is_some_and(|letters| {
             !letters.is_empty() && letters.chars().all(|c| "neE".contains(c))
@@ -32,7 +31,6 @@ pub(super) fn echo(analysis: &mut Analysis<'_>, call: Call<'_>, _: &Matched<'_>)
 }
 
 pub(super) fn printf(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Matched<'_>) -> String {
-    warn_of_secrets(analysis, call);
     analysis.check_hidden_flags(call.name, matched.operands[..matched.exposed].iter());
     let Some((format, values)) = matched.operands.split_first() else {
         return String::new();
@@ -93,16 +91,4 @@ fn render(format: &str, values: &[Arg]) -> Option<String> {
         }
     }
     None
-}
-
-fn warn_of_secrets(analysis: &mut Analysis<'_>, call: Call<'_>) {
-    if let Some(word) = call
-        .words
-        .iter()
-        .find(|word| analysis.found.holes.taint(&word.text).secret)
-    {
-        analysis
-            .found
-            .note(Note::Ask, "Prints the value of a secret", word.span);
-    }
 }

@@ -101,10 +101,10 @@ fn check_script(analysis: &mut Analysis<'_>, script: &Arg) {
     for reach in reaches {
         match reach {
             Reach::Reads(file) => {
-                drop(analysis.touch(Access::Read, &script.with_text(file), false))
+                analysis.touch(Access::Read, &script.with_text(file), false);
             }
             Reach::Writes(file) => {
-                drop(analysis.touch(Access::Overwrite, &script.with_text(file), false))
+                analysis.touch(Access::Overwrite, &script.with_text(file), false);
             }
             Reach::Runs(code) => {
                 analysis

@@ -88,6 +88,12 @@ pub(super) fn sudo(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Matche
         } else if matched.has("-i") {
             analysis.scope.cwd = "/root".to_owned();
         }
+        if !matched.has("-E --preserve-env") {
+            let search_path = analysis.variable("PATH");
+            forget_environment(analysis);
+            analysis.store("PATH", search_path);
+            analysis.store("HOME", Value::Text("/root".to_owned()));
+        }
         match set_leading_variables(analysis, &matched.operands) {
             _ if matched.has("-l -v") => OPAQUE.to_string(),
             files if matched.has("-e") => {
@@ -128,7 +134,7 @@ fn set_leading_variables<'w>(analysis: &mut Analysis<'_>, mut words: &'w [Arg]) 
     words
 }
 
-/// After `env -i`, a shell that is started finds every variable unset.
+/// After `env -i` or `sudo`, a shell that is started finds every variable unset.
 fn forget_environment(analysis: &mut Analysis<'_>) {
     analysis.scope.variables = Default::default();
     analysis.scope.emptied = true;

@@ -11,7 +11,7 @@ use std::path::Path;
 
 pub use glob::name_matches;
 pub(crate) use glob::{could_be, is_all_wild};
-pub(crate) use secrets::{Secrecy, is_secret_variable, name_secrecy};
+pub(crate) use secrets::{Secrecy, finds_stored_file, is_secret_variable, name_secrecy};
 pub(crate) use zones::{Landmarks, Zone, is_regenerable, is_system_program};
 
 use crate::arg;

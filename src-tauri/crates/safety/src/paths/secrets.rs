@@ -205,7 +205,9 @@ pub(super) fn secrecy(path: &str) -> Secrecy {
 pub(crate) fn name_secrecy(name: &str) -> Secrecy {
     let lower = arg::without_globs(name).to_lowercase();
     let among = |patterns: &[&str]| patterns.iter().any(|pattern| wildcard(pattern, &lower));
-    let aimed_glob = arg::has_glob(name) && !name.starts_with(arg::is_marker);
+    let aimed_glob = arg::has_glob(name)
+        && !arg::has_hole(name)
+        && name.chars().filter(char::is_ascii_alphanumeric).count() > 1;
     if among(PUBLIC_NAMES) {
         Secrecy::None
     } else if among(SECRET_NAMES)
@@ -217,6 +219,21 @@ pub(crate) fn name_secrecy(name: &str) -> Secrecy {
     } else {
         Secrecy::None
     }
+}
+
+/// Whether a search for files named like `pattern` would find some in the stores.
+pub(crate) fn finds_stored_file(pattern: &str) -> bool {
+    [
+        "shadow",
+        "gshadow",
+        "sudoers",
+        "credentials",
+        "environ",
+        "hosts.yml",
+        "token",
+    ]
+    .iter()
+    .any(|name| could_be(pattern, name))
 }
 
 /// Whether `folder` is the small folder that a store lies in, such as `~/.kube`.

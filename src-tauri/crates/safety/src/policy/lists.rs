@@ -86,7 +86,7 @@ impl Listed<'_> {
         };
         let open =
             own.unknown_subcommand.is_some() || own.flags.iter().any(|given| !given.understood);
-        let same_subcommand = own.path().starts_with(&entry.path())
+        let same_subcommand = has_subcommands(own, &entry)
             || (open
                 && in_order(
                     entry.subcommands.iter().map(|(word, ..)| word).collect(),
@@ -143,6 +143,48 @@ impl Listed<'_> {
         let prefix = [vec![quote(program)?], words?].concat().join(" ");
         (prefix.len() <= 200 && self.starts_with(&prefix)).then_some(prefix)
     }
+}
+
+/// Names that programs use for one and the same subcommand.
+const SYNONYMS: &[&[&str]] = &[
+    &[
+        "rm",
+        "rmi",
+        "remove",
+        "delete",
+        "del",
+        "uninstall",
+        "unlink",
+        "erase",
+        "purge",
+        "r",
+        "un",
+    ],
+    &["install", "i", "add", "in"],
+    &["ls", "list", "ps"],
+    &["upgrade", "update", "up"],
+    &["exec", "x"],
+];
+
+/// Whether `own` has the subcommands of `entry`, by those names or by others for the same thing:
+/// `npm i` for `npm install`, `docker container rm` for `docker rm`.
+fn has_subcommands(own: &Matched<'_>, entry: &Matched<'_>) -> bool {
+    let alike = |a: &str, b: &str| {
+        a.starts_with(b)
+            || b.starts_with(a)
+            || SYNONYMS
+                .iter()
+                .any(|names| names.contains(&a) && names.contains(&b))
+    };
+    let mut steps = own.subcommands.iter().zip(&entry.subcommands);
+    let step_by_step = own.subcommands.len() >= entry.subcommands.len()
+        && steps.all(|((a, _, own), (b, _, wanted))| {
+            a.text == b.text
+                || (std::ptr::eq(*own, *wanted) && !own.is_pattern && alike(&a.text, &b.text))
+        });
+    let last_words = own.path().last().copied().zip(entry.path().last().copied());
+    step_by_step
+        || last_words.is_some_and(|(a, b)| std::ptr::eq(own.rule(), entry.rule()) && alike(a, b))
 }
 
 fn could_equal(wanted: &Arg, word: &Arg) -> bool {

@@ -77,11 +77,11 @@ impl<'r> Matched<'r> {
         self.chain[self.chain.len() - 1]
     }
 
-    /// The first names of the subcommands.
+    /// The subcommands as they were written.
     pub(crate) fn path(&self) -> Vec<&str> {
         self.subcommands
             .iter()
-            .map(|(_, name, _)| name.as_str())
+            .map(|(word, ..)| word.text.as_str())
             .collect()
     }
 
@@ -162,7 +162,8 @@ impl<'r> Matched<'r> {
         let first = when.flags.split(' ').next().unwrap_or_default();
         when.flags.split_whitespace().all(|flag| self.has(flag))
             && !self.has(&when.without)
-            && self.operands.len() >= when.operands
+            && (self.operands.len() >= when.operands
+                || self.operands.iter().any(Arg::may_be_several))
             && when
                 .operand
                 .as_ref()

@@ -5,6 +5,14 @@ mod explain;
 mod parser;
 mod powershell;
 mod recorded;
+#[cfg(unix)]
+mod differential;
+mod faults;
+mod limits;
+mod policy;
+mod properties;
 mod redaction;
 mod rule_examples;
 mod scene;
+mod shell_state;
+mod verdicts;
