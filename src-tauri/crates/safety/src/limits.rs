@@ -10,5 +10,8 @@ pub(crate) const SUBSTITUTIONS: usize = 4096;
 pub(crate) const BRACE_WORDS: usize = 10_000;
 /// Variables, aliases and functions that one command defines.
 pub(crate) const DEFINITIONS: usize = 512;
-/// Units of work: about one for each byte that is parsed or expanded, and a few for each command.
-pub(crate) const WORK: usize = 16 * LENGTH;
+/// Units of work that any command may take: about one for each byte that is parsed or expanded, and
+/// some dozens for each program.
+pub(crate) const WORK: usize = 600_000;
+/// Further units for each byte of the command, so that the time allowed grows linearly.
+pub(crate) const WORK_PER_BYTE: usize = 32;

@@ -7,6 +7,7 @@ mod bench;
 mod confine;
 mod gate;
 mod login;
+mod measure;
 mod parsers;
 mod powershell;
 #[cfg(target_os = "linux")]

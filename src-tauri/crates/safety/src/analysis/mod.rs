@@ -52,6 +52,8 @@ pub(crate) struct Analysis<'a> {
     /// How many pipelines and background jobs enclose the code that is being walked.
     pub(crate) forks: usize,
     pub(crate) chosen: Chosen,
+    /// Some redirection has opened a file for reading.
+    pub(crate) reads_a_file: bool,
     /// The state at each `break`, `continue` and `return`.
     pub(crate) interruptions: Vec<Scope>,
     /// What each `<(…)` prints.
@@ -80,6 +82,7 @@ impl<'a> Analysis<'a> {
             expanding: Vec::new(),
             called: Vec::new(),
             forks: 0,
+            reads_a_file: false,
             interruptions: Vec::new(),
             chosen: Chosen::default(),
             pipes: Vec::new(),
@@ -92,7 +95,9 @@ impl<'a> Analysis<'a> {
     /// Counts `units` of work. Returns whether the analysis may go on.
     pub(crate) fn spend(&mut self, units: usize) -> bool {
         self.work += units;
-        if self.work > limits::WORK {
+        if self.work
+            > limits::WORK + limits::WORK_PER_BYTE * self.found.command.len().min(limits::LENGTH)
+        {
             self.refuse("its loops, functions and expansions multiply too far");
         }
         !self.refused

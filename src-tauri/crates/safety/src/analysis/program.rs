@@ -16,7 +16,7 @@ impl<'a> Analysis<'a> {
         let Some((program, rest)) = words.split_first() else {
             return String::new();
         };
-        if !self.spend(words.len()) {
+        if !self.spend(24 + words.len()) {
             return String::new();
         }
         let span = words

@@ -62,7 +62,7 @@ impl Analysis<'_> {
     pub(super) fn expand(&mut self, word: &Word) -> Vec<Arg> {
         if let Some(text) = word
             .bare()
-            .filter(|text| !text.contains(['*', '?', '[', '(', '=', '^']))
+            .filter(|text| !text.contains(['*', '?', '[', '(', '=', '$']))
         {
             self.spend(text.len());
             return vec![Arg::new(text, word.span)];
@@ -275,7 +275,10 @@ impl Analysis<'_> {
             text.len() > 1 && text.starts_with('=') && !text.starts_with("=~") && text != "=="
         });
         let qualifier = word.parts.iter().filter_map(unquoted).any(|text| {
-            text.contains('(') || (text.contains('$') && text.len() > 1 && !text.ends_with('$'))
+            text.contains('(')
+                || ["$~", "$=", "$^", "$+"]
+                    .iter()
+                    .any(|form| text.contains(form))
         });
         let modified = word.parts.windows(2).any(|pair| {
             let is_suffix = |text: &str| {

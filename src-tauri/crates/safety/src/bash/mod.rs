@@ -14,5 +14,5 @@ pub(crate) mod tree;
 mod walk;
 mod word;
 
-pub(crate) use tree::{Command, Origin};
+pub(crate) use tree::Command;
 pub(crate) use word::unescape;

@@ -80,6 +80,9 @@ fn check_substitutions(text: &str) -> Result<(), Unparsed> {
             return Err(too_deep(limits::NESTING));
         }
     }
+    if count > limits::NESTING && super::scan::substitution_depth(text) > limits::NESTING {
+        return Err(too_deep(limits::NESTING));
+    }
     if count > limits::SUBSTITUTIONS {
         return Err(Unparsed::Limit(format!(
             "it has more than {} substitutions",

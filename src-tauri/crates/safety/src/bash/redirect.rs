@@ -45,6 +45,14 @@ impl Analysis<'_> {
                 self.found
                     .hidden_code("Zsh's `>!` is not understood", word.span);
             }
+            if matches!(fd, Some(1 | 2))
+                && matches!(kind, RedirectKind::Read | RedirectKind::DuplicateInput)
+            {
+                self.found.not_understood(
+                    "Opens an output stream for reading, so /dev/stdout can name any file",
+                    word.span,
+                );
+            }
             let mut targets = self.expand(word);
             if targets.is_empty() {
                 targets.push(Arg::new("", word.span));
@@ -62,6 +70,12 @@ impl Analysis<'_> {
                     }
                     RedirectKind::DuplicateOutput if is_descriptor => {
                         streams.diverted |= fd.is_none_or(|fd| fd == 1);
+                        if fd.is_none_or(|fd| fd <= 2)
+                            && !matches!(target.text.as_str(), "1" | "2" | "-")
+                            && self.reads_a_file
+                        {
+                            self.found.not_understood("Sends output to a descriptor that may be a file that was opened for reading", target.span);
+                        }
                         continue;
                     }
                     RedirectKind::Read => Access::Read,
@@ -69,6 +83,7 @@ impl Analysis<'_> {
                     RedirectKind::Append => Access::Append,
                     RedirectKind::ReadWrite => Access::Edit,
                 };
+                self.reads_a_file |= access == Access::Read;
                 let taint = self.touch(access, &target, false);
                 if target.text.starts_with("/dev/tcp/") && *kind == RedirectKind::DuplicateOutput {
                     self.found.reason(

@@ -5,6 +5,27 @@
 /// The end (one past the last byte) of the quote, escape or substitution that starts at `start`, or
 /// `start + 1` for any other byte. `None` if it is never closed.
 pub(super) fn skip(text: &str, start: usize) -> Option<usize> {
+    skip_measuring(text, start, &mut 0)
+}
+
+/// How deeply the substitutions of `text` nest, as far as they are closed.
+pub(super) fn substitution_depth(text: &str) -> usize {
+    let (mut at, mut deepest) = (0, 0);
+    while let Some(next) = text
+        .as_bytes()
+        .get(at..)
+        .and_then(|rest| rest.iter().position(|byte| *byte == b'$'))
+    {
+        let Some(end) = skip_measuring(text, at + next, &mut deepest) else {
+            break;
+        };
+        at = end;
+    }
+    // A substitution and the quotes around it are one level.
+    deepest / 2
+}
+
+fn skip_measuring(text: &str, start: usize, deepest: &mut usize) -> Option<usize> {
     let bytes = text.as_bytes();
     let mut open: Vec<u8> = Vec::new();
     let mut documents: Vec<String> = Vec::new();
@@ -75,6 +96,7 @@ pub(super) fn skip(text: &str, start: usize) -> Option<usize> {
             }
             _ => at + 1,
         };
+        *deepest = open.len().max(*deepest);
         if open.is_empty() {
             return Some(at);
         }

@@ -94,7 +94,16 @@ impl Analysis<'_> {
             .map_or(Origin::Within(code.span), |at| {
                 Origin::At(code.span.start + at)
             });
-        self.run_text(&code.text, origin, stdin)
+        match &self.found.holes.alternatives(&code.text)[..] {
+            [_] => self.run_text(&code.text, origin, stdin),
+            texts => {
+                let walk = |text: &String| {
+                    self.perhaps(|this| this.run_text(text, Origin::Within(code.span), stdin))
+                };
+                let printed: String = texts.iter().map(walk).collect();
+                self.found.holes.derived(&printed).to_string()
+            }
+        }
     }
 
     /// Walks a word as the code of a newly started `sh`.

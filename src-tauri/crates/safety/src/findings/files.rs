@@ -151,7 +151,10 @@ impl Findings<'_> {
             self.network(address.split('/').next(), span);
             return Taint::DOWNLOADED;
         }
-        let path = paths::normalize(raw);
+        let mut path = paths::normalize(raw);
+        if reopens_descriptor(raw, &path, access) {
+            path = arg::OPAQUE.to_string();
+        }
         let zone = self.landmarks.zone(&path);
         if zone == Zone::Sink
             && !access.removes()
@@ -170,7 +173,9 @@ impl Findings<'_> {
             recursive,
             selection: found.map(|(selection, _)| selection),
         };
-        let real = self.real_path(raw, access).filter(|real| *real != path);
+        let real = self
+            .real_path(raw, access)
+            .filter(|real| *real != path && zone != Zone::Unknown);
         let (risk, why) = self.worst(
             subject,
             real.as_deref(),
@@ -398,4 +403,25 @@ impl Findings<'_> {
             );
         }
     }
+}
+
+/// Whether the path leads through an open descriptor to some file or folder that it does not name.
+/// On Linux, writing to `/dev/stdin` overwrites the file that is being read.
+fn reopens_descriptor(raw: &str, path: &str, access: Access) -> bool {
+    let descriptor = |path: &str| {
+        let parts: Vec<&str> = paths::parts(path).filter(|part| *part != ".").collect();
+        match parts[..] {
+            ["dev", "stdin", ref rest @ ..] => Some((false, rest.is_empty())),
+            ["dev", "fd", number, ref rest @ ..] | ["proc", _, "fd", number, ref rest @ ..] => {
+                Some((matches!(number, "1" | "2"), rest.is_empty()))
+            }
+            _ => None,
+        }
+    };
+    let reaches = |(is_output, is_last): (bool, bool)| {
+        access != Access::List && (!is_last || !(is_output || access.only_reads()))
+    };
+    descriptor(raw)
+        .or_else(|| descriptor(path))
+        .is_some_and(reaches)
 }

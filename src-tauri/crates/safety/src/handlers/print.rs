@@ -22,9 +22,14 @@ pub(super) fn echo(analysis: &mut Analysis<'_>, call: Call<'_>, _: &Matched<'_>)
     let end = if has('n') { "" } else { "\n" };
     if has('e') || analysis.dialect == Dialect::Zsh {
         unescape(&text) + end
-    } else if text.contains('\\') && !analysis.scope.interactive {
+    } else if !analysis.scope.interactive
+        && text
+            .split('\\')
+            .skip(1)
+            .any(|rest| rest.is_empty() || rest.starts_with(char::is_alphanumeric))
+    {
         // Whether `sh` decodes the escapes depends on which shell it is.
-        analysis.found.holes.derived(&text).to_string()
+        analysis.found.holes.either(&text, &unescape(&text)) + end
     } else {
         text + end
     }

@@ -1,16 +1,16 @@
 //! The engine through its public interface. Every command here is only text for the classifier,
 //! except in `differential`, which runs generated commands against recording stand-ins.
 
-mod explain;
-mod parser;
-mod powershell;
-mod recorded;
 #[cfg(unix)]
 mod differential;
+mod explain;
 mod faults;
 mod limits;
+mod parser;
 mod policy;
+mod powershell;
 mod properties;
+mod recorded;
 mod redaction;
 mod rule_examples;
 mod scene;
