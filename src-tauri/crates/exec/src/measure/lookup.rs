@@ -7,6 +7,8 @@ use std::path::{Component, Path, PathBuf};
 
 use belay_safety::{FileKind, name_matches};
 
+/// No system opens a longer path.
+const LONGEST_PATH: usize = 32_767;
 const MOST_LINKS: usize = 40;
 const MOST_GLOB_ENTRIES: usize = 50_000;
 const LARGEST_SETTINGS_FILE: u64 = 4 << 20;
@@ -36,7 +38,9 @@ pub(super) fn resolve(path: &Path) -> Option<PathBuf> {
             .map(|part| PathBuf::from(part.as_os_str()))
             .collect::<Vec<_>>()
     };
-    let mut pending = reversed(Some(path).filter(|path| path.is_absolute())?);
+    let mut pending = reversed(
+        Some(path).filter(|path| path.is_absolute() && path.as_os_str().len() <= LONGEST_PATH)?,
+    );
     let mut real = PathBuf::new();
     let mut links = 0;
     while let Some(part) = pending.pop() {

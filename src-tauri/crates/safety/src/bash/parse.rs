@@ -72,7 +72,9 @@ fn check_substitutions(text: &str) -> Result<(), Unparsed> {
     let (mut depth, mut count) = (0_usize, 0);
     for pair in text.as_bytes().windows(2) {
         match pair {
-            [b'$', b'(' | b'{' | b'['] => (depth, count) = (depth + 1, count + 1),
+            [b'$', b'(' | b'{' | b'['] | [b'<' | b'>', b'('] => {
+                (depth, count) = (depth + 1, count + 1)
+            }
             [_, b')' | b'}' | b']'] => depth = depth.saturating_sub(1),
             _ => {}
         }

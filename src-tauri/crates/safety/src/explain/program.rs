@@ -58,7 +58,7 @@ impl Explainer<'_> {
             words
         };
         let matched = Matched::new(self.rules, rule, &words);
-        for (word, _, rule) in &matched.subcommands {
+        for (word, rule) in &matched.subcommands {
             self.add(PartKind::Subcommand, word.span, &rule.about, depth);
         }
         let pages = [

@@ -178,7 +178,7 @@ fn has_subcommands(own: &Matched<'_>, entry: &Matched<'_>) -> bool {
     };
     let mut steps = own.subcommands.iter().zip(&entry.subcommands);
     let step_by_step = own.subcommands.len() >= entry.subcommands.len()
-        && steps.all(|((a, _, own), (b, _, wanted))| {
+        && steps.all(|((a, own), (b, wanted))| {
             a.text == b.text
                 || (std::ptr::eq(*own, *wanted) && !own.is_pattern && alike(&a.text, &b.text))
         });

@@ -50,22 +50,17 @@ impl Rule {
         self.all_flags().find(|flag| flag.is(spelling))
     }
 
-    /// The subcommand that `word` names, with its first name (`word` itself for a pattern).
-    pub(super) fn subcommand<'a>(&'a self, word: &str) -> Option<(String, &'a Self)> {
-        let names = || {
-            self.sub
-                .0
-                .iter()
-                .flat_map(|(key, rule)| key.split(' ').map(move |name| (name, key, rule)))
-        };
-        if let Some((_, key, rule)) = names().find(|(name, ..)| *name == word) {
-            let first = key.split(' ').next().filter(|first| !first.contains('*'));
-            return Some((first.unwrap_or(word).to_owned(), rule));
-        }
-        let patterns = names().filter(|(name, ..)| name.contains('*') && wildcard(name, word));
-        patterns
-            .max_by_key(|(name, ..)| name.len())
-            .map(|(.., rule)| (word.to_owned(), rule))
+    /// The subcommand that `word` names: by an exact name, or else by the longest pattern.
+    pub(super) fn subcommand(&self, word: &str) -> Option<&Self> {
+        let names = self
+            .sub
+            .0
+            .iter()
+            .flat_map(|(key, rule)| key.split(' ').map(move |name| (name, rule)));
+        let fitting = names.filter(|(name, _)| wildcard(name, word));
+        fitting
+            .max_by_key(|(name, _)| (!name.contains('*'), name.len()))
+            .map(|(_, rule)| rule)
     }
 
     /// The examples, in the order of [`crate::Risk::ALL`].

@@ -32,8 +32,8 @@ impl MatchedFlag<'_> {
 pub(crate) struct Matched<'r> {
     /// The rules in force, from the program down to the last subcommand. Never empty.
     pub(crate) chain: Vec<&'r Rule>,
-    /// Each subcommand's word, first name and rule.
-    pub(crate) subcommands: Vec<(Arg, String, &'r Rule)>,
+    /// Each subcommand's word and rule.
+    pub(crate) subcommands: Vec<(Arg, &'r Rule)>,
     pub(crate) flags: Vec<MatchedFlag<'r>>,
     pub(crate) operands: Vec<Arg>,
     /// How many operands came before `--` or the inner command, and so could turn out to be flags.
@@ -216,7 +216,7 @@ impl<'r> Matched<'r> {
         if rule.sub.0.is_empty() || !self.operands.is_empty() {
             return false;
         }
-        let Some((name, sub)) = word.literal().and_then(|text| rule.subcommand(text)) else {
+        let Some(sub) = word.literal().and_then(|text| rule.subcommand(text)) else {
             if self.declared_roles().is_none() || word.has_hole() {
                 self.unknown_subcommand = Some(word.clone());
             }
@@ -230,7 +230,7 @@ impl<'r> Matched<'r> {
         {
             given.understood = false;
         }
-        self.subcommands.push((word.clone(), name, sub));
+        self.subcommands.push((word.clone(), sub));
         self.enter(rules, sub);
         true
     }

@@ -107,7 +107,7 @@ impl Rules {
         let mut words = like.split_whitespace();
         let mut chain = vec![self.get(words.next()?)?];
         for word in words {
-            chain.push(chain.last()?.subcommand(word)?.1);
+            chain.push(chain.last()?.subcommand(word)?);
         }
         Some(chain)
     }
