@@ -6,6 +6,8 @@ use crate::ToolSpec;
 use crate::json_mode::{offers_commands, other_tools};
 
 const RULES: &str = include_str!("reply.gbnf");
+/// The JSON types that have a rule of their name.
+const TYPES: [&str; 6] = ["string", "integer", "number", "boolean", "array", "object"];
 
 pub(super) fn grammar(tools: &[ToolSpec]) -> String {
     let mut forms = vec!["answer".to_owned()];
@@ -69,11 +71,8 @@ fn value(schema: &Value) -> String {
             .collect();
         return format!("({})", choices.join(" | "));
     }
-    match schema["type"].as_str() {
-        Some(rule @ ("string" | "integer" | "number" | "boolean" | "array" | "object")) => rule,
-        _ => "value",
-    }
-    .to_owned()
+    let rule = schema["type"].as_str().filter(|name| TYPES.contains(name));
+    rule.unwrap_or("value").to_owned()
 }
 
 fn literal(text: &str) -> String {
