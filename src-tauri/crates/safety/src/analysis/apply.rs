@@ -136,7 +136,7 @@ impl Analysis<'_> {
         if first_missing.is_some_and(|role| {
             operands.is_empty()
                 && !idle
-                && (call.stdin.is_none() || role == Role::Delete)
+                && (call.stdin.is_none_or(str::is_empty) || role == Role::Delete)
                 && role.is_path()
                 && !role.only_reads()
         }) {

@@ -416,7 +416,8 @@ fn read_expression<'w>(analysis: &mut Analysis<'_>, words: &'w [Arg]) -> Express
                 }
             }
             _ if OTHERS_ALONE.contains(&name) || OTHERS_WITH_VALUE.contains(&name) => {}
-            _ if name.starts_with('-') => analysis
+            // A dash that a word processor has changed, or that was left out, still shows what was meant.
+            _ if name.starts_with(['-', '–', '—']) || name == "exec" => analysis
                 .found
                 .not_understood(format!("`find {name}` is not understood"), word.span),
             _ => analysis.check_hidden_flags("find", [word].into_iter()),
