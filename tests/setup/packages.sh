@@ -84,6 +84,7 @@ desktop   xclip                        xclip                            xclip   
 desktop   weston                       weston                           weston                              weston                   -
 desktop   py:gi                        python3-gi                       python3-gobject                     python-gobject           -
 lint      shellcheck                   shellcheck                       ShellCheck                          shellcheck               shellcheck
+cross     llvm-rc                      llvm                             llvm                                llvm                     -
 bench     hyperfine                    hyperfine                        hyperfine                           hyperfine                hyperfine
 bench     xterm                        xterm                            xterm                               xterm                    -
 TABLE
