@@ -5,6 +5,7 @@
 
 mod approval;
 mod conversation;
+mod eval;
 mod keychain;
 mod providers;
 mod running;

@@ -37,7 +37,7 @@ mod tools;
 mod why;
 mod wording;
 
-pub use app::{Belay, Checker, Options};
+pub use app::{Belay, Checker, Evaluation, Grade, Options, Score};
 pub use belay_exec::helper_entry;
 pub use belay_safety::{
     Assessment, Dialect, Effect, Reason, Redacted, Redactor, Risk, Span, visible,

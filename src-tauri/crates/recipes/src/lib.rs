@@ -21,6 +21,7 @@ mod follow_up;
 mod lexicon;
 mod matcher;
 mod nearby;
+mod numbers;
 mod phrase;
 mod quantity;
 mod quote;

@@ -14,7 +14,7 @@ use crate::{
     phrase::{self, Body, Slot, Term},
     request::Request,
     slot::{self, Candidate},
-    source::{Recipe, SlotType},
+    source::{Recipe, Shape, SlotType},
     template,
 };
 
@@ -232,6 +232,8 @@ impl<'a> Search<'_, '_, 'a> {
                 if reach.contains(&candidate.start)
                     && (!candidate.loose || slot.loose || marked)
                     && !self.is_own_word(candidate)
+                    && !(slot_type.shape == Shape::Text && self.is_kind_of_file(candidate))
+                    && (marked || !self.has_other_role(candidate, slot_type))
                 {
                     let cost = candidate.cost + u32::from(out_of_order && !marked);
                     let mut state = state.advance(candidate.end, cost).using(index);
@@ -240,6 +242,36 @@ impl<'a> Search<'_, '_, 'a> {
                 }
             }
         }
+    }
+
+    /// What follows "containing" is no place to look in, and what follows "in" no text to look for.
+    fn has_other_role(&self, candidate: &Candidate, slot_type: &SlotType) -> bool {
+        let follows = |list| {
+            self.matcher
+                .request
+                .start_of(candidate.start, list)
+                .is_some()
+        };
+        slot_type.shape == Shape::Folder
+            && candidate.values != ["."]
+            && follows("@containing|have|has")
+            || slot_type.shape == Shape::Text && follows("in|inside|within|under")
+    }
+
+    /// "find pdfs in docs" looks for files, where "find pdfs in a.txt" looks for a word.
+    fn is_kind_of_file(&self, candidate: &Candidate) -> bool {
+        let request = self.matcher.request;
+        let in_folder =
+            |term: &Term| matches!(term.body, Body::Slot(slot) if slot.type_name == "place");
+        candidate.loose
+            && request.word(candidate.start).ends_with('s')
+            && request
+                .start_of(candidate.start, "@locate|for|@all|@article")
+                .is_some()
+            && !request.has("grep")
+            && self.terms.iter().any(in_folder)
+            && (self.matcher.filters().iter())
+                .any(|span| (span.start, span.end) == (candidate.start, candidate.end))
     }
 
     /// In "stop the docker container", "docker" belongs to the task and names nothing.
@@ -270,11 +302,13 @@ impl<'a> Search<'_, '_, 'a> {
         let request = self.matcher.request;
         let at = state.progress.at;
         let acts = self.recipe.acts;
+        // In "link it as current", the word after "as" is a name.
+        let is_name = at > 0 && request.word(at - 1) == "as";
         let lists = [
             ("@filler", 0, true),
             (self.recipe.also.as_str(), 2, true),
             ("@linking", 1, !acts || state.has(0)),
-            ("@asking|@all|@here|@machine", 3, !acts),
+            ("@asking|@all|@here|@machine", 3, !acts && !is_name),
             ("here", 5, acts),
         ];
         for (list, cost, _) in lists.into_iter().filter(|(_, _, allowed)| *allowed) {

@@ -8,7 +8,7 @@ use crate::{
     follow_up,
     lexicon::Lexicon,
     matcher::{Matcher, Reading},
-    nearby,
+    nearby, numbers,
     request::Request,
     source::{Recipe, RecipeFile},
     template::{self, Filling},
@@ -315,10 +315,10 @@ fn selection(recipe: &Recipe, reading: &Reading) -> Option<Option<Selection>> {
     Some(Some(selection))
 }
 
-fn write(
-    request: &Request,
+fn write<'a>(
+    request: &Request<'a>,
     recipe: &Recipe,
-    reading: &Reading,
+    reading: &Reading<'a>,
     selection: Option<&Selection>,
     target: &Target,
 ) -> Option<Match> {
@@ -333,9 +333,10 @@ fn write(
         .and_then(|index| forms.get(index))
         .or_else(installed)
         .or(forms.first())?;
+    let values = numbers::settle(request, &reading.values)?;
     let filling = Filling {
         recipe,
-        values: &reading.values,
+        values: &values,
         selection,
         platform: target.platform,
     };

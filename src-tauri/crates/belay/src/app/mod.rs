@@ -2,6 +2,7 @@
 //! the database, the keychain and the recipes wait until they are needed.
 
 mod checker;
+mod evaluation;
 mod export;
 mod history;
 mod jobs;
@@ -21,6 +22,7 @@ use belay_safety::Redactor;
 use belay_store::{Config, Database, DatabaseError, Environment, Folders, Keys, Overrides};
 
 pub use checker::Checker;
+pub use evaluation::{Evaluation, Grade, Score};
 
 use crate::lock::lock;
 use crate::mcp::Plugins;

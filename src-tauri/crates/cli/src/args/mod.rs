@@ -109,6 +109,15 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Score the provider on Belay's own requests, running its answers in scratch folders
+    Eval {
+        /// Only the requests that contain this text
+        #[arg(long, value_name = "TEXT")]
+        only: Option<String>,
+        /// Print {provider, label, total, right, wrong, refused, unanswered, scores}
+        #[arg(long)]
+        json: bool,
+    },
     /// Show or edit the settings
     Config(Config),
     /// List, store or delete providers' keys in the keychain

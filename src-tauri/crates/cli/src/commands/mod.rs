@@ -4,6 +4,7 @@ mod ask;
 mod check;
 mod config;
 mod doctor;
+mod eval;
 mod history;
 mod init;
 mod interactive;
@@ -71,6 +72,7 @@ pub(crate) fn dispatch(
         Command::History(options) => history::history(flags, &options),
         Command::Redact => redact::redact(&flags.open()?),
         Command::Doctor { json } => doctor::doctor(flags, json),
+        Command::Eval { only, json } => eval::eval(flags, &only.unwrap_or_default(), json),
         Command::Config(options) => config::config(flags, options),
         Command::Key { action } => key::key(&flags.open()?, action),
         Command::Models { action } => models::models(&flags.open()?, action),

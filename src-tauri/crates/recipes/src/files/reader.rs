@@ -311,8 +311,12 @@ impl Reader<'_, '_> {
             ),
             ("broken|dangling|dead", Test::Broken),
         ];
+        // "search for empty in the python files" looks for a word.
+        let is_sought = request.start_of(self.start, "for|grep").is_some();
         for (list, test) in attributes {
-            if let Some(end) = self.after(list) {
+            if let Some(end) = self.after(list)
+                && !(is_sought && request.is(end, "@in"))
+            {
                 self.test(end, test);
             }
         }

@@ -21,6 +21,8 @@ pub(crate) struct Candidate {
     pub(crate) values: Vec<String>,
     pub(crate) loose: bool,
     pub(crate) cost: u32,
+    /// The folder that a name was said to be in.
+    parent: Option<String>,
 }
 
 /// Every reading of a single value of this type.
@@ -45,13 +47,18 @@ pub(crate) fn candidates<'a>(request: &Request<'a>, slot: &'a SlotType) -> Vec<C
             } else if value.loose
                 && (slot.needs_noun
                     || is_common_noun(request, slot, at)
+                    || slot.shape.is_path() && is_elsewhere(request, at)
                     || request.end_of(value.end, "@file|@folder").is_some())
             {
                 continue;
             }
             // A type that takes only certain endings knows more about the value.
             let narrow = !slot.endings.is_empty() || !slot.contains.is_empty();
-            value.cost += if value.loose {
+            // Quotes alone do not make a folder, but after "in" they are as good as its look.
+            let quoted_folder = slot.shape == Shape::Folder
+                && request.tokens[at].quoted
+                && shape::look(request.lexicon, Shape::File, &value.values[0]) != Look::Plain;
+            value.cost += if value.loose && !quoted_folder {
                 4
             } else {
                 2 - u32::from(narrow)
@@ -94,6 +101,7 @@ fn plain(start: usize, end: usize, value: impl ToString, cost: u32) -> Candidate
         values: vec![value.to_string()],
         loose: false,
         cost,
+        parent: None,
     }
 }
 
@@ -123,6 +131,13 @@ fn is_common_noun(request: &Request, slot: &SlotType, at: usize) -> bool {
         && request.word(at).len() > 6
         && request.is(at + 1, "@line|word");
     superlative || named_shape && plain_word && at > 0 && request.is(at - 1, "the|my|a|an|our|some")
+}
+
+/// "from git" and "on web1" name places that need not be folders.
+fn is_elsewhere(request: &Request, at: usize) -> bool {
+    let follows = |list| request.start_of(at, list).is_some();
+    follows("on") && !request.tokens[at].quoted
+        || follows("@into|@in") && request.is(at, "@elsewhere")
 }
 
 fn is_adjective(request: &Request, at: usize) -> bool {
@@ -178,7 +193,7 @@ fn values_at<'a>(
             });
             return value.into_iter().collect();
         }
-        Shape::Message => return message(request, at).into_iter().collect(),
+        Shape::Message => return message(request, slot, at).into_iter().collect(),
         _ => return named_values(request, slot, at, called, after_noun),
     };
     let value = amount.map(|(amount, end)| Candidate {
@@ -188,16 +203,30 @@ fn values_at<'a>(
     value.into_iter().collect()
 }
 
-/// Quoted text, or all the remaining words after "message" and its kin.
-fn message(request: &Request, at: usize) -> Option<Candidate> {
+/// Quoted text, or all the remaining words after the type's noun, or else "message" and its kin.
+fn message<'a>(request: &Request<'a>, slot: &'a SlotType, at: usize) -> Option<Candidate> {
     let token = &request.tokens[at];
     if token.quoted {
         return (!token.text.is_empty()).then(|| plain(at, at + 1, &token.text, 0));
     }
+    let has_nouns = !slot.nouns.is_empty();
+    let opening = if has_nouns { &slot.nouns } else { "@saying" };
     request
-        .start_of(at, "@saying")
-        .filter(|_| request.end_of(at, "@saying").is_none())?;
+        .start_of(at, opening)
+        .filter(|_| request.end_of(at, opening).is_none())?;
     let rest = &request.tokens[at..];
+    // "the text of a.txt" and "the text file" say where the text is.
+    let is_plain_word = |at: usize| {
+        let token = &request.tokens[at];
+        !token.pause
+            && token.text.chars().all(char::is_alphanumeric)
+            && request
+                .end_of(at, "@preposition|@file|@except|not|thanks|quickly")
+                .is_none()
+    };
+    if has_nouns && !(at..request.len()).all(is_plain_word) {
+        return None;
+    }
     let second_clause = (at..request.len()).any(|at| request.is(at, "and|then|but|please"));
     if second_clause || rest.iter().any(|token| token.quoted) {
         return None;
@@ -233,8 +262,7 @@ fn named_values<'a>(
         }
         // Quotes show that it is a name, and its look or its noun what it names.
         let other_kind = match slot.shape {
-            Shape::File => look != Look::Plain,
-            Shape::Folder => shape::look(request.lexicon, Shape::File, &token.text) == Look::Plain,
+            Shape::File | Shape::Folder => look != Look::Plain,
             _ => !free_form && look != Look::Plain,
         };
         if slot.shape.is_path() && token.text.contains('*') {
@@ -374,6 +402,7 @@ fn nested_paths(request: &Request, names: &[Candidate]) -> Vec<Candidate> {
                 end: folder.end,
                 values: vec![format!("{parent}/{}", name.values[0])],
                 cost: name.cost + folder.cost + 2,
+                parent: Some(parent.to_owned()),
                 ..name.clone()
             });
         }
@@ -397,10 +426,19 @@ pub(crate) fn with_lists(request: &Request, singles: &[Candidate]) -> Vec<Candid
         {
             // Unseparated loose words are as likely to be one name with spaces in it.
             if separated || !(list.loose || next.loose) || command_like {
+                // In "a.txt and b.txt in docs", both are in docs.
+                let shared = next.parent.as_ref().filter(|_| list.parent.is_none());
+                let placed = list.values.iter().map(|name| match shared {
+                    Some(parent) if !name.contains(['/', '\\', '~', '$']) => {
+                        format!("{parent}/{name}")
+                    }
+                    Some(_) | None => name.clone(),
+                });
                 all.push(Candidate {
                     start: list.start,
                     end: next.end,
-                    values: [list.values.clone(), next.values.clone()].concat(),
+                    values: placed.chain(next.values.clone()).collect(),
+                    parent: next.parent.clone().or(list.parent.clone()),
                     loose: list.loose || next.loose,
                     cost: list.cost + next.cost,
                 });

@@ -206,6 +206,8 @@ fn an_existing_file_is_never_replaced_silently() {
         "write 'x' to new.txt",
         "combine old.txt and notes.txt into new.txt",
         "compress src into site.tar.gz",
+        "zip the src folder into photos.zip",
+        "zip all log files into photos.zip",
     ] {
         let scratch = prepared(include_str!("scratch.sh"));
         let before = snapshot(scratch.path());

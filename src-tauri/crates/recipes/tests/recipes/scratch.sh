@@ -19,6 +19,6 @@ touch -d '90 days ago' stale.tmp old.log build
 mkdir -p packed .config/procps
 echo packed > packed/inside.txt
 tar -czf site.tar.gz packed
-if command -v zip > /dev/null; then zip -qr photos.zip packed; fi
+if command -v zip > /dev/null; then zip -qr photos.zip packed; else : > photos.zip; fi
 rm -r packed
 echo 'select 1' | gzip > dump.sql.gz
