@@ -9,4 +9,5 @@ mod desk;
 mod file_tools;
 mod mcp;
 mod secrets;
+mod surroundings;
 mod web;

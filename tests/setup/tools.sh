@@ -9,5 +9,6 @@ optional() { "$@" || [ -z "${CI:-}" ]; }
 
 has pwsh || optional conda_tool pwsh pwsh powershell
 has nu || optional conda_tool nushell nu nushell
-has kubectl || optional conda_tool kubectl kubectl kubernetes-client
+optional conda_tool kubectl kubectl kubernetes-client
+has docker || optional conda_tool docker docker docker-cli
 optional npm_tool mcp mcp-server-everything @modelcontextprotocol/server-everything@2026.8.31

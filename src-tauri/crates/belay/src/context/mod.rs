@@ -2,6 +2,7 @@
 //! system prompt, which providers cache; what varies goes with each request.
 
 mod machine;
+mod surroundings;
 
 use belay_exec::Shell;
 
@@ -25,6 +26,7 @@ pub(crate) fn system_prompt(belay: &Belay, shell: &Shell, syntax: Option<&str>) 
 /// The request, after the facts that bear on it.
 pub(crate) fn with_situation(belay: &Belay, shell: &Shell, request: &str) -> String {
     let mut facts = vec![format!("Working folder: {}", shell.cwd().display())];
+    facts.extend(surroundings::relevant_to(request, shell));
     facts.extend(
         belay
             .notes()

@@ -40,31 +40,8 @@ impl Tracked {
 pub(super) fn loss(folder: &Path, query: GitQuery<'_>, deadline: Instant) -> Option<Vec<String>> {
     match query {
         GitQuery::Changed(paths) => {
-            let filters = child::output(
-                git(folder, &[])?.args([
-                    "config",
-                    "-z",
-                    "--name-only",
-                    "--get-regexp",
-                    r"^filter\.",
-                ]),
-                &[0, 1],
-                deadline,
-            )?;
-            // A name that is not UTF-8 could not be turned off by its lossy spelling.
-            str::from_utf8(&filters).ok()?;
-            let mut status = git(folder, &records(&filters, 0))?;
-            status
-                .args([
-                    "status",
-                    "--porcelain",
-                    "-z",
-                    "--untracked-files=no",
-                    "--no-renames",
-                    "--ignore-submodules=all",
-                    "--",
-                ])
-                .args(paths);
+            let mut status = status(folder, deadline)?;
+            status.args(["-z", "--untracked-files=no", "--no-renames", "--"]).args(paths);
             let entries = records(&child::output(&mut status, &[0], deadline)?, 0);
             Some(
                 entries
@@ -130,14 +107,7 @@ pub(super) fn loss(folder: &Path, query: GitQuery<'_>, deadline: Instant) -> Opt
 
 /// Reads the branch from the repository's files, which is quicker than starting git.
 pub(super) fn head(folder: &Path) -> Option<GitHead> {
-    let root = root_of(folder)?;
-    let pointer = lookup::read_small(&root.join(".git"));
-    let store = root.join(
-        pointer
-            .as_deref()
-            .and_then(|text| text.strip_prefix("gitdir:"))
-            .map_or(".git", str::trim),
-    );
+    let store = store_of(folder)?;
     let branch = lookup::read_small(&store.join("HEAD"))?
         .trim()
         .strip_prefix("ref: refs/heads/")?
@@ -164,6 +134,26 @@ pub(super) fn head(folder: &Path) -> Option<GitHead> {
         upstream,
         branch,
     })
+}
+
+/// The `.git` folder, wherever a work tree or a submodule keeps it.
+pub(super) fn store_of(folder: &Path) -> Option<PathBuf> {
+    let root = root_of(folder)?;
+    let pointer = lookup::read_small(&root.join(".git"));
+    let elsewhere = pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:"));
+    Some(root.join(elsewhere.map_or(".git", str::trim)))
+}
+
+/// `git status --porcelain`, with the repository's filters turned off.
+pub(super) fn status(folder: &Path, deadline: Instant) -> Option<Command> {
+    let mut config = git(folder, &[])?;
+    config.args(["config", "-z", "--name-only", "--get-regexp", r"^filter\."]);
+    let filters = child::output(&mut config, &[0, 1], deadline)?;
+    // A name that is not UTF-8 could not be turned off by its lossy spelling.
+    str::from_utf8(&filters).ok()?;
+    let mut status = git(folder, &records(&filters, 0))?;
+    status.args(["status", "--porcelain", "--ignore-submodules=all"]);
+    Some(status)
 }
 
 fn root_of(folder: &Path) -> Option<&Path> {

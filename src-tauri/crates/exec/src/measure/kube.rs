@@ -1,22 +1,25 @@
 //! The current context of a kubeconfig, read from its text: `kubectl` could start a credential plugin.
 
+use yaml_serde::Value;
+
 pub(super) fn current_context(config: &str) -> Option<String> {
-    let name = match serde_json::from_str::<serde_json::Value>(config) {
-        Ok(json) => json["current-context"].as_str()?.to_owned(),
-        Err(_) => {
-            let value = config.lines().find_map(|line| {
-                line.trim_start_matches('\u{feff}')
-                    .strip_prefix("current-context:")
-            })?;
-            value
-                .split(" #")
-                .next()?
-                .trim()
-                .trim_matches(['"', '\''])
-                .to_owned()
-        }
-    };
-    (!name.is_empty()).then_some(name)
+    name(&parse(config)?["current-context"])
+}
+
+/// The namespace that `config` gives `context`.
+pub(super) fn namespace(config: &str, context: &str) -> Option<String> {
+    let config = parse(config)?;
+    let mut contexts = config["contexts"].as_sequence()?.iter();
+    name(&contexts.find(|listed| name(&listed["name"]).as_deref() == Some(context))?["context"]["namespace"])
+}
+
+/// JSON is YAML too.
+fn parse(config: &str) -> Option<Value> {
+    yaml_serde::from_str(config.trim_start_matches('\u{feff}')).ok()
+}
+
+fn name(value: &Value) -> Option<String> {
+    value.as_str().filter(|name| !name.is_empty()).map(str::to_owned)
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ mod kube;
 mod lookup;
 mod manual;
 mod processes;
+mod surroundings;
 
 use std::cell::OnceCell;
 use std::fs;
@@ -22,6 +23,8 @@ use std::time::{Duration, Instant};
 use belay_safety::{
     Facts, FileKind, FileQuery, GitHead, GitQuery, Measure, ProcessInfo, ProcessQuery,
 };
+
+pub use surroundings::Surroundings;
 
 const FILE_BUDGET: Duration = Duration::from_millis(1000);
 /// Another program needs time to start, and gives no partial answer, so it gets longer.
