@@ -77,9 +77,9 @@ fn recipes_answer_with_no_model_and_the_run_is_in_the_history() {
     );
     assert!(
         belay
-            .suggest("invoi")
+            .suggest("!mkdir")
             .iter()
-            .any(|suggestion| suggestion.request == format!("!{}", history[0].command))
+            .any(|suggestion| suggestion.command == history[0].command)
     );
     assert_eq!(
         belay.complete("mkd").unwrap().as_ref(),

@@ -8,6 +8,7 @@ mod conversations;
 mod desk;
 mod file_tools;
 mod mcp;
+mod memory;
 mod secrets;
 mod surroundings;
 mod web;

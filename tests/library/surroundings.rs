@@ -30,7 +30,12 @@ fn the_model_is_told_of_the_repository_when_it_matters_and_none_of_its_code_runs
     session.perform(ask("what time is it"));
     assert!(!session.sent().contains("topic"));
     session.perform(ask("help me finish this merge"));
-    for told in ["topic...main [ahead 1, behind 1]", "UU shared", " M filtered", "A merge is under way"] {
+    for told in [
+        "topic...main [ahead 1, behind 1]",
+        "UU shared",
+        " M filtered",
+        "A merge is under way",
+    ] {
         assert_has(&session.sent(), told);
     }
     assert!(!desk.has("ran"));
@@ -42,14 +47,28 @@ fn the_model_is_told_of_containers_and_compose_services() {
         return;
     }
     let daemon = Server::start(|request| match request.path.contains("/containers/json") {
-        true => Response::json(200, &json!([{"Id": "ab12", "Names": ["/shop-db"], "Image": "postgres:17", "Status": "Up 2 hours"}])),
+        true => Response::json(
+            200,
+            &json!([{"Id": "ab12", "Names": ["/shop-db"], "Image": "postgres:17", "Status": "Up 2 hours"}]),
+        ),
         false => Response::chunks(200, [""]).header("api-version", "1.45"),
     });
     let desk = Desk::new([]);
-    desk.write("compose.yaml", "services:\n  web: {image: nginx}\n  db:\n    image: postgres\n");
+    desk.write(
+        "compose.yaml",
+        "services:\n  web: {image: nginx}\n  db:\n    image: postgres\n",
+    );
     desk.person.will([Answer::Yes]);
     let session = desk.session(Mode::Prompt);
-    assert_eq!(session.perform(ask(&format!("!export DOCKER_HOST=tcp://127.0.0.1:{}", daemon.port()))).exit_status, 0);
+    assert_eq!(
+        session
+            .perform(ask(&format!(
+                "!export DOCKER_HOST=tcp://127.0.0.1:{}",
+                daemon.port()
+            )))
+            .exit_status,
+        0
+    );
     session.perform(ask("restart the database container"));
     assert_has(&session.sent(), "shop-db (postgres:17): Up 2 hours");
     assert_has(&session.sent(), "Compose services: db, web");
@@ -68,7 +87,9 @@ fn the_cluster_is_named_to_the_model_and_on_the_card_and_reached_only_once_appro
             "/api/v1" => json!({"kind": "APIResourceList", "groupVersion": "v1", "resources": [
                 {"name": "pods", "singularName": "pod", "namespaced": true, "kind": "Pod", "verbs": ["get", "patch"]},
             ]}),
-            _ => json!({"kind": "Pod", "apiVersion": "v1", "metadata": {"name": "web-1", "namespace": "shop"}}),
+            _ => {
+                json!({"kind": "Pod", "apiVersion": "v1", "metadata": {"name": "web-1", "namespace": "shop"}})
+            }
         };
         Response::json(200, &body)
     });
@@ -84,18 +105,38 @@ fn the_cluster_is_named_to_the_model_and_on_the_card_and_reached_only_once_appro
     );
     let session = desk.session(Mode::Prompt);
     desk.person.will([Answer::Yes]);
-    let setup = format!("!export KUBECONFIG=$PWD/kubeconfig KUBECACHEDIR=$PWD/cache PATH='{}':$PATH", programs.display());
+    let setup = format!(
+        "!export KUBECONFIG=$PWD/kubeconfig KUBECACHEDIR=$PWD/cache PATH='{}':$PATH",
+        programs.display()
+    );
     assert_eq!(session.perform(ask(&setup)).exit_status, 0);
 
     desk.person.will([Answer::Yes]);
     assert_eq!(session.perform(ask("label the web pod")).exit_status, 126);
-    assert_has(&session.sent(), "Kubernetes context: prod-eu, namespace: shop");
+    assert_has(
+        &session.sent(),
+        "Kubernetes context: prod-eu, namespace: shop",
+    );
     assert_eq!(proposals(&session)[1].verdict.risk, Risk::Dangerous);
-    assert_has(&desk.person.questions()[1].details.join("\n"), "cluster: prod-eu");
+    assert_has(
+        &desk.person.questions()[1].details.join("\n"),
+        "cluster: prod-eu",
+    );
     assert!(cluster.received().is_empty());
 
     desk.person.will([Answer::Typed("CONFIRM".into())]);
-    assert_eq!(session.perform(ask("!kubectl label pod web-1 tier=front")).exit_status, 0, "{}", desk.person.terminal());
-    let patch = cluster.received().into_iter().find(|request| request.method == "PATCH").unwrap();
+    assert_eq!(
+        session
+            .perform(ask("!kubectl label pod web-1 tier=front"))
+            .exit_status,
+        0,
+        "{}",
+        desk.person.terminal()
+    );
+    let patch = cluster
+        .received()
+        .into_iter()
+        .find(|request| request.method == "PATCH")
+        .unwrap();
     assert!(patch.path.starts_with("/api/v1/namespaces/shop/pods/web-1"));
 }

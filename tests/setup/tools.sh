@@ -12,3 +12,16 @@ has nu || optional conda_tool nushell nu nushell
 optional conda_tool kubectl kubectl kubernetes-client
 has docker || optional conda_tool docker docker docker-cli
 optional npm_tool mcp mcp-server-everything @modelcontextprotocol/server-everything@2026.8.31
+
+search_model() {
+  local file folder=$test_cache/minilm
+  mkdir -p "$folder"
+  for file in vocab.txt model.safetensors; do
+    [ -f "$folder/$file" ] && continue
+    say "downloading $file of all-MiniLM-L6-v2"
+    curl -fsSL --retry 3 -o "$folder/$file.part" \
+      "${HF_ENDPOINT:-https://huggingface.co}/sentence-transformers/all-MiniLM-L6-v2/resolve/main/$file" || return
+    mv "$folder/$file.part" "$folder/$file"
+  done
+}
+optional search_model

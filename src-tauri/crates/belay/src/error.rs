@@ -62,6 +62,7 @@ from_errors![
     belay_exec::ExecError,
     belay_exec::Refusal,
     belay_exec::UndoError,
+    belay_meaning::ModelError,
     belay_model::Error,
     belay_recipes::RecipeError,
     belay_safety::PathRefusal,

@@ -26,6 +26,7 @@ mod error;
 mod front_end;
 mod lock;
 mod mcp;
+mod memory;
 mod notes;
 mod protocol;
 mod provider;

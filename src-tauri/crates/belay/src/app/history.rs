@@ -7,12 +7,14 @@ use crate::{
     Topic, clock,
 };
 
+const NEAREST_RUNS: usize = 10;
 const MAX_CONVERSATIONS: u32 = 500;
 
 impl Belay {
-    /// Past runs, newest first.
+    /// Past runs, newest first. When the query has words that no run holds all of, and the model for
+    /// it has been downloaded, the runs nearest in meaning, the best first.
     pub fn history(&self, query: &HistoryQuery) -> Result<Vec<HistoryEntry>> {
-        let records = self.database()?.runs(&RunQuery {
+        let mut records = self.database()?.runs(&RunQuery {
             text: query.text.clone(),
             risk: query.risk,
             succeeded: query.failed.then_some(false),
@@ -23,6 +25,15 @@ impl Belay {
                 .unwrap_or(u32::MAX),
             ..RunQuery::default()
         })?;
+        if records.is_empty() && query.before.is_none() && !query.text.trim().is_empty() {
+            let limit = query
+                .limit
+                .map_or(NEAREST_RUNS, |limit| limit.min(NEAREST_RUNS));
+            records = self.runs_like(&query.text, limit, |run| {
+                query.risk.is_none_or(|risk| risk == run.risk)
+                    && !(query.failed && run.exit_code == Some(0))
+            });
+        }
         Ok(records.into_iter().map(entry).collect())
     }
 

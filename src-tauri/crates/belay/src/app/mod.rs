@@ -26,6 +26,7 @@ pub use evaluation::{Evaluation, Grade, Score};
 
 use crate::lock::lock;
 use crate::mcp::Plugins;
+use crate::memory::Memory;
 use crate::provider::Clients;
 use crate::tools::{Tool, Tools, is_valid_name};
 use crate::{Error, Result};
@@ -65,6 +66,7 @@ struct Shared {
     keys: Keys,
     clients: Clients,
     plugins: Plugins,
+    memory: Memory,
     settings: Mutex<settings::Loaded>,
     database: OnceLock<Result<Database>>,
     recipes: OnceLock<Recipes>,
@@ -97,6 +99,7 @@ impl Belay {
             database: OnceLock::new(),
             clients: Clients::default(),
             plugins: Plugins::default(),
+            memory: Memory::default(),
             recipes: OnceLock::new(),
             tools: Mutex::default(),
             secrets: Mutex::default(),
@@ -172,6 +175,10 @@ impl Belay {
 
     pub(crate) fn plugin_cache(&self) -> &Plugins {
         &self.0.plugins
+    }
+
+    pub(crate) fn memory(&self) -> &Memory {
+        &self.0.memory
     }
 
     /// Has the redactor mask `secret` from now on.

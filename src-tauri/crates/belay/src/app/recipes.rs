@@ -82,11 +82,14 @@ impl Belay {
             Dialect::Bash | Dialect::Zsh => Platform::Gnu,
         };
         let has_program = |program: &str| shell.has_program(program);
-        let recipes = self.0.recipes.get_or_init(|| self.load_recipes());
         consult(
-            recipes,
+            self.recipes(),
             &Target::new(platform, &has_program).after(previous),
         )
+    }
+
+    pub(crate) fn recipes(&self) -> &Recipes {
+        self.0.recipes.get_or_init(|| self.load_recipes())
     }
 
     fn load_recipes(&self) -> Recipes {

@@ -9,8 +9,12 @@ use belay_exec::Shell;
 pub(crate) use machine::{has_bsd_tools, is_root, system_name};
 
 use crate::text_file::TextFile;
+use crate::wording::clip;
 use crate::{Belay, Result};
 
+const NOTES: usize = 8;
+const PAST_COMMANDS: u32 = 3;
+const PAST_COMMAND_CHARS: usize = 400;
 const INSTRUCTIONS: &str = include_str!("../../prompts/system.md");
 
 /// `syntax` names another shell to write for, when the command will not run in Belay's.
@@ -27,12 +31,18 @@ pub(crate) fn system_prompt(belay: &Belay, shell: &Shell, syntax: Option<&str>) 
 pub(crate) fn with_situation(belay: &Belay, shell: &Shell, request: &str) -> String {
     let mut facts = vec![format!("Working folder: {}", shell.cwd().display())];
     facts.extend(surroundings::relevant_to(request, shell));
-    facts.extend(
-        belay
-            .notes()
-            .unwrap_or_default()
-            .iter()
-            .map(|note| format!("Note: {note}")),
-    );
+    let notes = belay.notes_for(request, NOTES).unwrap_or_default();
+    facts.extend(notes.iter().map(|note| format!("Note: {note}")));
+    let host = shell.host().map(ToString::to_string);
+    let past = belay
+        .past_successes(request, PAST_COMMANDS)
+        .into_iter()
+        .filter(|run| run.host == host);
+    facts.extend(past.map(|run| {
+        format!(
+            "A command that worked before: {}",
+            clip(&run.command, PAST_COMMAND_CHARS)
+        )
+    }));
     format!("<context>\n{}\n</context>\n{request}", facts.join("\n"))
 }

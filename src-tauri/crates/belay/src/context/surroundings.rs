@@ -14,15 +14,27 @@ const STEMS: [(Surroundings, &str); 3] = [
         "git commit uncommit branch merg rebas stash push pull fetch checkout cherry amend conflict stage \
          unstage untrack upstream origin repo revert tag change diff",
     ),
-    (Surroundings::Docker, "docker container compose image volume stack"),
-    (Surroundings::Kubernetes, "kube k8s pod namespace cluster deployment helm ingress rollout replica"),
+    (
+        Surroundings::Docker,
+        "docker container compose image volume stack",
+    ),
+    (
+        Surroundings::Kubernetes,
+        "kube k8s pod namespace cluster deployment helm ingress rollout replica",
+    ),
 ];
 
 pub(super) fn relevant_to(request: &str, shell: &Shell) -> Vec<String> {
     let request = request.to_lowercase();
     let words: Vec<&str> = request.split(|c: char| !c.is_alphanumeric()).collect();
-    let is_mentioned = |stems: &str| stems.split_whitespace().any(|stem| words.iter().any(|word| word.starts_with(stem)));
+    let is_mentioned = |stems: &str| {
+        stems
+            .split_whitespace()
+            .any(|stem| words.iter().any(|word| word.starts_with(stem)))
+    };
     let deadline = Instant::now() + BUDGET;
     let subjects = STEMS.iter().filter(|(_, stems)| is_mentioned(stems));
-    subjects.flat_map(|(subject, _)| subject.describe(shell, deadline)).collect()
+    subjects
+        .flat_map(|(subject, _)| subject.describe(shell, deadline))
+        .collect()
 }

@@ -57,18 +57,21 @@ impl Belay {
         } else {
             name
         };
-        let variable = |name| self.environment().get(name);
-        let hub = Hub::new(
-            variable("HF_ENDPOINT"),
-            variable("HF_TOKEN").map(ApiKey::new),
-        );
         let report = |done, total| progress(PullProgress { done, total });
-        Ok(self.shelf().pull(&hub, name, report).await?)
+        Ok(self.shelf().pull(&self.hub(), name, report).await?)
     }
 
     /// Deletes a downloaded model, or the part of one, and says whether there was any.
     pub fn remove_model(&self, name: &str) -> Result<bool> {
         Ok(self.shelf().remove(name)?)
+    }
+
+    pub(crate) fn hub(&self) -> Hub {
+        let variable = |name| self.environment().get(name);
+        Hub::new(
+            variable("HF_ENDPOINT"),
+            variable("HF_TOKEN").map(ApiKey::new),
+        )
     }
 
     fn shelf(&self) -> Shelf {

@@ -175,6 +175,11 @@ impl Turn {
                     .ok_or_else(|| recipes.nearest(request, target, NEAREST_RECIPES))
             },
         );
+        let answer = answer.or_else(|nearest| {
+            core.belay
+                .answer_reworded(request, core.shell())
+                .ok_or(nearest)
+        });
         match answer {
             Ok(recipe) => {
                 let draft = Draft::command(&recipe.command, &recipe.explanation, Origin::Recipe);

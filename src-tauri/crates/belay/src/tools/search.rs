@@ -4,8 +4,9 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use grep_matcher::LineTerminator;
 use grep_regex::RegexMatcherBuilder;
-use grep_searcher::{Searcher, sinks::UTF8};
+use grep_searcher::{SearcherBuilder, sinks::UTF8};
 use ignore::{DirEntry, WalkBuilder, overrides::OverrideBuilder};
 use serde::Deserialize;
 use serde_json::Value;
@@ -60,7 +61,9 @@ pub(super) fn search(arguments: &Value, context: &mut ToolContext<'_>) -> Result
         .crlf(true)
         .build(&pattern)
         .map_err(|cause| Error::new("bad_arguments", cause.to_string()))?;
-    let mut searcher = Searcher::new();
+    let mut searcher = SearcherBuilder::new()
+        .line_terminator(LineTerminator::crlf())
+        .build();
     let mut matching_lines = |text: &str| {
         let mut lines = Vec::new();
         let sink = UTF8(|number, line| {

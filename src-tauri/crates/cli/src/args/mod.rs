@@ -314,6 +314,14 @@ pub(crate) enum ModelsAction {
 pub(crate) enum MemoryAction {
     /// List the notes, with their numbers
     List,
+    /// List the notes that bear on some words
+    Search {
+        /// The words
+        #[arg(required = true, trailing_var_arg = true)]
+        text: Vec<String>,
+    },
+    /// Download the model (91 MB) that searches notes and history by meaning
+    Download,
     /// Remember a note
     Add {
         /// The note

@@ -73,10 +73,13 @@ fn list(belay: &Belay) -> Result<i32> {
     ))
 }
 
-fn pull(belay: &Belay, name: &str) -> Result<i32> {
+/// Shows the progress of `download` on standard error.
+pub(super) fn with_progress<T>(
+    download: impl FnOnce(&mut (dyn FnMut(PullProgress) + Send)) -> T,
+) -> T {
     let is_watched = io::stderr().is_terminal();
     let shown = AtomicU64::new(u64::MAX);
-    let progress = |PullProgress { done, total, .. }| {
+    let mut progress = |PullProgress { done, total, .. }| {
         let percent = done * 100 / total.max(1);
         let step = if is_watched { percent } else { percent / 10 };
         if shown.swap(step, Ordering::Relaxed) != step {
@@ -92,10 +95,15 @@ fn pull(belay: &Belay, name: &str) -> Result<i32> {
             });
         }
     };
-    let file = block_on(belay.pull_model(name, progress))?;
+    let result = download(&mut progress);
     if is_watched && shown.into_inner() != u64::MAX {
         tell("\n");
     }
+    result
+}
+
+fn pull(belay: &Belay, name: &str) -> Result<i32> {
+    let file = with_progress(|progress| block_on(belay.pull_model(name, progress)))?;
     let status = print(visible(&format!(
         "{} is ready. `--provider local` uses it.\n",
         file?.display()

@@ -41,7 +41,9 @@ pub(super) fn loss(folder: &Path, query: GitQuery<'_>, deadline: Instant) -> Opt
     match query {
         GitQuery::Changed(paths) => {
             let mut status = status(folder, deadline)?;
-            status.args(["-z", "--untracked-files=no", "--no-renames", "--"]).args(paths);
+            status
+                .args(["-z", "--untracked-files=no", "--no-renames", "--"])
+                .args(paths);
             let entries = records(&child::output(&mut status, &[0], deadline)?, 0);
             Some(
                 entries
@@ -140,7 +142,9 @@ pub(super) fn head(folder: &Path) -> Option<GitHead> {
 pub(super) fn store_of(folder: &Path) -> Option<PathBuf> {
     let root = root_of(folder)?;
     let pointer = lookup::read_small(&root.join(".git"));
-    let elsewhere = pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:"));
+    let elsewhere = pointer
+        .as_deref()
+        .and_then(|text| text.strip_prefix("gitdir:"));
     Some(root.join(elsewhere.map_or(".git", str::trim)))
 }
 

@@ -10,7 +10,9 @@ pub(super) fn current_context(config: &str) -> Option<String> {
 pub(super) fn namespace(config: &str, context: &str) -> Option<String> {
     let config = parse(config)?;
     let mut contexts = config["contexts"].as_sequence()?.iter();
-    name(&contexts.find(|listed| name(&listed["name"]).as_deref() == Some(context))?["context"]["namespace"])
+    name(
+        &contexts.find(|listed| name(&listed["name"]).as_deref() == Some(context))?["context"]["namespace"],
+    )
 }
 
 /// JSON is YAML too.
@@ -19,7 +21,10 @@ fn parse(config: &str) -> Option<Value> {
 }
 
 fn name(value: &Value) -> Option<String> {
-    value.as_str().filter(|name| !name.is_empty()).map(str::to_owned)
+    value
+        .as_str()
+        .filter(|name| !name.is_empty())
+        .map(str::to_owned)
 }
 
 #[cfg(test)]

@@ -23,7 +23,12 @@ const UNDER_WAY: [(&str, &str); 6] = [
     ("BISECT_LOG", "bisect"),
 ];
 
-const COMPOSE_FILES: [&str; 4] = ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
+const COMPOSE_FILES: [&str; 4] = [
+    "compose.yaml",
+    "compose.yml",
+    "docker-compose.yaml",
+    "docker-compose.yml",
+];
 
 /// A subject that a request may be about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,24 +59,41 @@ impl Surroundings {
 
 fn status(folder: &Path, deadline: Instant) -> Option<String> {
     let printed = git::status(folder, deadline).and_then(|mut status| {
-        child::output(status.args(["--branch", "--untracked-files=normal"]), &[0], deadline)
+        child::output(
+            status.args(["--branch", "--untracked-files=normal"]),
+            &[0],
+            deadline,
+        )
     });
     match printed {
-        Some(printed) => Some(format!("git status --short --branch:\n{}", first_lines(&printed))),
+        Some(printed) => Some(format!(
+            "git status --short --branch:\n{}",
+            first_lines(&printed)
+        )),
         None => Some(format!("Git branch: {}", git::head(folder)?.branch)),
     }
 }
 
 fn under_way(folder: &Path) -> Option<String> {
     let store = git::store_of(folder)?;
-    let (_, operation) = UNDER_WAY.iter().find(|(mark, _)| store.join(mark).exists())?;
+    let (_, operation) = UNDER_WAY
+        .iter()
+        .find(|(mark, _)| store.join(mark).exists())?;
     Some(format!("A {operation} is under way."))
 }
 
 fn containers(shell: &Shell, deadline: Instant) -> Option<String> {
     let mut docker = child::installed("docker", Some(&shell.cwd()))?;
-    let settings = shell.variables().into_iter().filter(|(name, _)| name.starts_with("DOCKER_"));
-    docker.envs(settings).args(["ps", "--all", "--format", "{{.Names}} ({{.Image}}): {{.Status}}"]);
+    let settings = shell
+        .variables()
+        .into_iter()
+        .filter(|(name, _)| name.starts_with("DOCKER_"));
+    docker.envs(settings).args([
+        "ps",
+        "--all",
+        "--format",
+        "{{.Names}} ({{.Image}}): {{.Status}}",
+    ]);
     let printed = child::output(&mut docker, &[0], deadline)?;
     Some(match first_lines(&printed).as_str() {
         "" => "Containers: none".to_owned(),
@@ -84,25 +106,53 @@ fn compose_services(folder: &Path) -> Option<String> {
     struct Compose {
         services: BTreeMap<String, IgnoredAny>,
     }
-    let text = folder.ancestors().find_map(|folder| COMPOSE_FILES.iter().find_map(|name| lookup::read_small(&folder.join(name))))?;
+    let text = folder.ancestors().find_map(|folder| {
+        COMPOSE_FILES
+            .iter()
+            .find_map(|name| lookup::read_small(&folder.join(name)))
+    })?;
     let services = yaml_serde::from_str::<Compose>(&text).ok()?.services;
-    Some(format!("Compose services: {}", services.into_keys().take(MAX_LINES).collect::<Vec<_>>().join(", ")))
+    Some(format!(
+        "Compose services: {}",
+        services
+            .into_keys()
+            .take(MAX_LINES)
+            .collect::<Vec<_>>()
+            .join(", ")
+    ))
 }
 
 fn cluster(shell: &Shell) -> Option<String> {
     let files: Vec<PathBuf> = match shell.variable("KUBECONFIG").filter(|list| !list.is_empty()) {
-        Some(list) => std::env::split_paths(&list).map(|file| shell.cwd().join(file)).collect(),
+        Some(list) => std::env::split_paths(&list)
+            .map(|file| shell.cwd().join(file))
+            .collect(),
         None => vec![shell.view().home.join(".kube/config")],
     };
-    let configs: Vec<String> = files.iter().filter_map(|file| lookup::read_small(file)).collect();
-    let context = configs.iter().find_map(|config| super::kube::current_context(config))?;
-    let namespace = configs.iter().find_map(|config| super::kube::namespace(config, &context));
-    Some(format!("Kubernetes context: {context}, namespace: {}", namespace.as_deref().unwrap_or("default")))
+    let configs: Vec<String> = files
+        .iter()
+        .filter_map(|file| lookup::read_small(file))
+        .collect();
+    let context = configs
+        .iter()
+        .find_map(|config| super::kube::current_context(config))?;
+    let namespace = configs
+        .iter()
+        .find_map(|config| super::kube::namespace(config, &context));
+    Some(format!(
+        "Kubernetes context: {context}, namespace: {}",
+        namespace.as_deref().unwrap_or("default")
+    ))
 }
 
 fn first_lines(printed: &[u8]) -> String {
     let text = String::from_utf8_lossy(printed);
     let rest = text.lines().count().saturating_sub(MAX_LINES);
     let more = (rest > 0).then(|| format!("… and {rest} more"));
-    text.lines().take(MAX_LINES).map(str::to_owned).chain(more).collect::<Vec<_>>().join("\n")
+    text.lines()
+        .take(MAX_LINES)
+        .map(str::to_owned)
+        .chain(more)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -66,12 +66,34 @@ impl Hub {
         Err(Error::new(ErrorKind::Download, message).with_hint(hint))
     }
 
-    /// The file's address, sum and size.
-    async fn describe(&self, source: &str) -> Result<(Url, String, u64), Error> {
-        let mut url = Url::parse(&format!("{}/{source}", self.address)).map_err(|_| {
+    /// Fetches a file whose SHA-256 and size are known beforehand.
+    pub async fn fetch_pinned(
+        &self,
+        source: &str,
+        sum: &str,
+        size: u64,
+        target: &Path,
+        progress: impl FnMut(u64, u64) + Send,
+    ) -> Result<(), Error> {
+        transfer(
+            self,
+            (self.url(source)?, sum.to_owned(), size),
+            target,
+            progress,
+        )
+        .await
+    }
+
+    fn url(&self, source: &str) -> Result<Url, Error> {
+        Url::parse(&format!("{}/{source}", self.address)).map_err(|_| {
             Error::new(ErrorKind::Settings, "HF_ENDPOINT is not an address.")
                 .with_hint("Write it in full, starting with https://, or unset it.")
-        })?;
+        })
+    }
+
+    /// The file's address, sum and size.
+    async fn describe(&self, source: &str) -> Result<(Url, String, u64), Error> {
+        let mut url = self.url(source)?;
         for _ in 0..MOST_REDIRECTS {
             let response = self.send(Method::HEAD, &url, 0).await?;
             let header = |names: &[&str]| {
@@ -103,9 +125,17 @@ pub(super) async fn fetch(
     hub: &Hub,
     source: &str,
     target: &Path,
+    progress: impl FnMut(u64, u64) + Send,
+) -> Result<(), Error> {
+    transfer(hub, hub.describe(source).await?, target, progress).await
+}
+
+async fn transfer(
+    hub: &Hub,
+    (url, sum, total): (Url, String, u64),
+    target: &Path,
     mut progress: impl FnMut(u64, u64) + Send,
 ) -> Result<(), Error> {
-    let (url, sum, total) = hub.describe(source).await?;
     let path = target.with_added_extension(format!("{}.part", &sum[..16]));
     let on_disk = |error: io::Error| disk_error(&path, &error);
     let mut part = Part::open(&path).await?;

@@ -16,7 +16,10 @@ use super::now;
 use crate::private::{self, with_suffix};
 
 /// Append only: a database's `user_version` is the number of these that it has had.
-const MIGRATIONS: &[&str] = &[include_str!("../../sql/001_history.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../../sql/001_history.sql"),
+    include_str!("../../sql/002_meanings.sql"),
+];
 pub(super) const FORMAT: u32 = MIGRATIONS.len() as u32;
 
 /// A connection, and where the damaged file that it replaces was put.

@@ -6,6 +6,7 @@ mod error;
 mod file;
 mod forgetting;
 mod ledger;
+mod meanings;
 mod requests;
 mod runs;
 mod search;

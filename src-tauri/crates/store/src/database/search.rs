@@ -64,14 +64,7 @@ impl Database {
 
     /// Successful runs that share any word with `text`, the best match first, each command once.
     pub fn related_runs(&self, text: &str, limit: u32) -> Result<Vec<RunRecord>, DatabaseError> {
-        let words = text
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| word.chars().count() > 2);
-        let any = words
-            .take(32)
-            .map(prefix_phrase)
-            .collect::<Vec<_>>()
-            .join(" OR ");
+        let any = any_word(text);
         if any.is_empty() {
             return Ok(Vec::new());
         }
@@ -83,6 +76,44 @@ impl Database {
                 .collect()
         })
     }
+
+    /// The places of those `texts` that share any word with `query`, the best match first. Their
+    /// index lives in memory, for this call alone.
+    pub fn rank_texts(&self, texts: &[String], query: &str) -> Result<Vec<usize>, DatabaseError> {
+        let any = any_word(query);
+        if any.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.read(|_| {
+            let index = rusqlite::Connection::open_in_memory()?;
+            index.execute_batch(
+                "CREATE VIRTUAL TABLE texts USING fts5 (text, tokenize = 'porter unicode61')",
+            )?;
+            for (place, text) in (0_u32..).zip(texts) {
+                index.execute(
+                    "INSERT INTO texts (rowid, text) VALUES (?, ?)",
+                    (place, text),
+                )?;
+            }
+            let mut matches =
+                index.prepare("SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY rank")?;
+            matches
+                .query_map([&any], |row| Ok(row.get::<_, u32>(0)? as usize))?
+                .collect()
+        })
+    }
+}
+
+/// An FTS5 query for any of the words in `text`.
+fn any_word(text: &str) -> String {
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| word.chars().count() > 2);
+    words
+        .take(32)
+        .map(prefix_phrase)
+        .collect::<Vec<_>>()
+        .join(" OR ")
 }
 
 impl RunQuery {

@@ -1,0 +1,116 @@
+//! Finds past runs and notes by word and, once the user has taken the download, by meaning. Neither
+//! sends anything off this machine.
+
+mod notes;
+mod rewording;
+mod runs;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use belay_meaning::{Encoder, FILES, REPOSITORY, Vector};
+
+use crate::lock::lock;
+use crate::{Belay, Error, PullProgress, Result};
+
+/// Below this similarity, two texts are not about the same thing.
+const RELATED: f32 = 0.25;
+
+/// The model and its vectors, loaded when they are first needed.
+#[derive(Default)]
+pub(crate) struct Memory(Mutex<Option<Index>>);
+
+struct Index {
+    encoder: Encoder,
+    /// By rising id. A run that has since been forgotten is dropped when it is looked up.
+    runs: Vec<(i64, Vector)>,
+    notes: HashMap<String, Vector>,
+    recipe_words: Vec<(String, Vector)>,
+}
+
+impl Index {
+    fn vector(&mut self, text: &str) -> Result<Vector> {
+        Ok(self.encoder.encode(&[text])?.remove(0))
+    }
+}
+
+impl Belay {
+    /// Whether the model for search by meaning has been downloaded.
+    pub fn searches_by_meaning(&self) -> bool {
+        FILES
+            .iter()
+            .all(|(name, ..)| self.meaning_dir().join(name).is_file())
+    }
+
+    /// Downloads that model (91 MB), checks it, and indexes the history. Dropping the future stops
+    /// the download, and the next one goes on from there.
+    pub async fn download_search_model(
+        &self,
+        mut progress: impl FnMut(PullProgress) + Send,
+    ) -> Result<()> {
+        let folder = self.meaning_dir();
+        belay_store::create_private_dir(&folder)
+            .map_err(|cause| Error::io("create", &folder, &cause))?;
+        let (mut before, total) = (0, FILES.iter().map(|(.., size)| size).sum());
+        for (name, sum, size) in FILES {
+            if !folder.join(name).is_file() {
+                let report = |done, _| {
+                    progress(PullProgress {
+                        done: before + done,
+                        total,
+                    })
+                };
+                let source = format!("{REPOSITORY}/resolve/main/{name}");
+                self.hub()
+                    .fetch_pinned(&source, sum, size, &folder.join(name), report)
+                    .await?;
+            }
+            before += size;
+        }
+        let belay = self.clone();
+        let indexed = tokio::task::spawn_blocking(move || {
+            belay.with_index(|index| {
+                belay.index_runs(index, usize::MAX)?;
+                belay.index_recipe_words(index)
+            })
+        });
+        indexed
+            .await
+            .map_err(|cause| Error::new("internal", cause.to_string()))?
+            .map(drop)
+    }
+
+    fn meaning_dir(&self) -> PathBuf {
+        self.folders().models_dir().join("all-MiniLM-L6-v2")
+    }
+
+    /// `None` when the model has not been downloaded.
+    fn with_index<T>(&self, work: impl FnOnce(&mut Index) -> Result<T>) -> Result<Option<T>> {
+        if !self.searches_by_meaning() {
+            return Ok(None);
+        }
+        let mut loaded = lock(&self.memory().0);
+        let index = match &mut *loaded {
+            Some(index) => index,
+            None => loaded.insert(Index {
+                encoder: Encoder::open(&self.meaning_dir())?,
+                runs: Vec::new(),
+                notes: HashMap::new(),
+                recipe_words: Vec::new(),
+            }),
+        };
+        work(index).map(Some)
+    }
+
+    /// Words still find things when the model is damaged, so that is a warning.
+    fn by_meaning<T>(&self, work: impl FnOnce(&mut Index) -> Result<T>) -> Option<T> {
+        let warn = |error: Error| {
+            self.warn(&format!(
+                "Search by meaning is off. {error} {}",
+                error.hint.as_deref().unwrap_or_default()
+            ))
+        };
+        self.with_index(work).map_err(warn).ok().flatten()
+    }
+}

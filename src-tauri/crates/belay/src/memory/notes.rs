@@ -1,0 +1,72 @@
+//! The notes that bear on some words. The file is read each time, so an edit takes effect at once.
+
+use super::RELATED;
+use crate::{Belay, Result};
+
+/// Words that nearly every request and note has.
+const COMMON_WORDS: &str =
+    "the and for with that this what which how are was all from into show list please can you";
+
+impl Belay {
+    /// The notes that match `text` by word or by meaning, the best first, each with its index in
+    /// [`Self::notes`].
+    pub fn search_notes(&self, text: &str) -> Result<Vec<(usize, String)>> {
+        let notes = self.notes()?;
+        let mut places = self.database()?.rank_texts(&notes, &telling_words(text))?;
+        let near = self.by_meaning(|index| {
+            let query = index.vector(text)?;
+            index.notes.retain(|note, _| notes.contains(note));
+            let new: Vec<&str> = notes
+                .iter()
+                .filter(|note| !index.notes.contains_key(*note))
+                .map(String::as_str)
+                .collect();
+            let vectors = index.encoder.encode(&new)?;
+            index
+                .notes
+                .extend(new.into_iter().map(str::to_owned).zip(vectors));
+            let scored = notes
+                .iter()
+                .map(|note| query.similarity(&index.notes[note]))
+                .enumerate();
+            Ok(scored
+                .filter(|(_, score)| *score >= RELATED)
+                .collect::<Vec<_>>())
+        });
+        if let Some(mut near) = near {
+            near.sort_by(|a, b| b.1.total_cmp(&a.1));
+            places.retain(|place| near.iter().all(|(other, _)| other != place));
+            places.splice(..0, near.into_iter().map(|(place, _)| place));
+        }
+        Ok(places
+            .into_iter()
+            .map(|place| (place, notes[place].clone()))
+            .collect())
+    }
+
+    /// All the notes while they are few, since one may be a standing wish that no request mentions.
+    pub(crate) fn notes_for(&self, request: &str, limit: usize) -> Result<Vec<String>> {
+        let notes = self.notes()?;
+        if notes.len() <= limit {
+            return Ok(notes);
+        }
+        Ok(self
+            .search_notes(request)?
+            .into_iter()
+            .take(limit)
+            .map(|(_, note)| note)
+            .collect())
+    }
+}
+
+pub(super) fn telling_words(text: &str) -> String {
+    let is_common = |word: &&str| {
+        COMMON_WORDS
+            .split(' ')
+            .any(|common| common.eq_ignore_ascii_case(word))
+    };
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !is_common(word))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
