@@ -23,6 +23,16 @@ fn each_result_goes_back_and_the_folder_carries_over() {
 }
 
 #[test]
+fn an_error_in_the_middle_of_a_long_output_still_reaches_the_model() {
+    let desk = Desk::new([Turn::command(
+        "seq 5000; echo 'error: port taken'; seq 5000",
+    )]);
+    desk.ask([Answer::Yes]);
+    assert_has(&desk.results()[0], "lines omitted");
+    assert_has(&desk.results()[0], "error: port taken");
+}
+
+#[test]
 fn the_model_learns_of_a_rejection_with_the_next_request() {
     let desk = Desk::new([
         Turn::command("touch one").and_call("run_command", json!({"command": "touch two"}))

@@ -162,3 +162,32 @@ fn one_unknown_word_is_read_as_a_known_one_but_no_condition_is_dropped() {
         );
     }
 }
+
+#[test]
+fn the_encoder_agrees_with_the_similarities_that_the_models_makers_publish() {
+    let folder = cache_dir().join("minilm");
+    if require(
+        "all-MiniLM-L6-v2",
+        folder.join("model.safetensors").metadata().ok(),
+    )
+    .is_none()
+    {
+        return;
+    }
+    let texts = [
+        "The weather is lovely today.",
+        "It's so sunny outside!",
+        "He drove to the stadium.",
+    ];
+    let vectors = belay_meaning::Encoder::open(&folder)
+        .unwrap()
+        .encode(&texts)
+        .unwrap();
+    for (one, other, published) in [(0, 1, 0.6660), (0, 2, 0.1046), (1, 2, 0.1411)] {
+        let found = vectors[one].similarity(&vectors[other]);
+        assert!(
+            (found - published).abs() < 0.01,
+            "{found} is not {published}"
+        );
+    }
+}

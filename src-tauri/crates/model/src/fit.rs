@@ -169,7 +169,7 @@ fn shorten(text: &str, limit: usize) -> String {
     };
     take(&mut (0..lines.len()), limit / 4, 0);
     take(&mut (0..lines.len()).rev(), limit / 4, 0);
-    let mut errors = (0..lines.len()).filter(|&index| is_error(lines[index]));
+    let mut errors = (0..lines.len()).filter(|&index| is_error_line(lines[index]));
     take(&mut errors, limit / 3, GAP);
     take(&mut (0..lines.len()).rev(), limit, 0);
 
@@ -199,7 +199,8 @@ fn pieces(text: &str, longest: usize) -> Vec<&str> {
     pieces
 }
 
-fn is_error(line: &str) -> bool {
+/// Whether a line of output reports a fault, and so should outlive a cut.
+pub fn is_error_line(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
     ERROR_WORDS.iter().any(|word| line.contains(word))
 }

@@ -26,6 +26,7 @@ mod wire;
 pub use client::{Client, Connection};
 pub use endpoint::{ApiKey, Endpoint, ToolMode, Vendor, Wire};
 pub use error::{Error, ErrorKind};
+pub use fit::is_error_line;
 pub use http::http_client;
 pub use message::{Message, RUN_COMMAND, Reply, ToolCall, Usage};
 pub use request::{Cut, Delta, Example, Request, ToolSpec};

@@ -18,10 +18,6 @@ const CANDIDATES: usize = 200;
 /// What a model request will wait for. A search waits for all.
 const CATCH_UP_BATCHES: usize = 1;
 
-const FRAMING_WORDS: [&str; 9] = [
-    "that", "the", "command", "one", "thing", "i", "ran", "used", "which",
-];
-
 impl Belay {
     /// The runs nearest in meaning to `text` that `wanted` accepts, each command once. Empty when the
     /// model has not been downloaded.
@@ -60,7 +56,7 @@ impl Belay {
     ) -> Option<Vec<RunRecord>> {
         self.by_meaning(|index| {
             self.index_runs(index, batches)?;
-            let query = index.vector(&subject_of(text))?;
+            let query = index.vector(text)?;
             let scored = index
                 .runs
                 .iter()
@@ -123,47 +119,20 @@ impl Belay {
 }
 
 fn describe(engine: &Engine, run: &RunRecord) -> String {
-    let parts = engine.explain(
+    let mut parts = engine.explain(
         &run.command,
         Dialect::Bash,
         &ShellView::new("/", "/"),
         &NoFacts,
     );
-    let meanings = |kinds: &'static [PartKind]| {
-        parts
-            .iter()
-            .filter(move |part| kinds.contains(&part.kind))
-            .map(|part| &part.meaning)
-    };
-    let words = run
-        .command
-        .split(|c: char| !c.is_alphabetic())
-        .filter(|word| word.len() > 1);
-    let command = words.collect::<Vec<_>>().join(" ");
+    parts.retain(|part| {
+        matches!(part.kind, PartKind::Program | PartKind::Subcommand) && !part.meaning.is_empty()
+    });
     // The most telling first, since a long text loses its end.
     let sentences = run
         .request
         .iter()
-        .chain(meanings(&[PartKind::Program, PartKind::Subcommand]));
-    let sentences = sentences
-        .chain([&command])
-        .chain(meanings(&[PartKind::Flag]));
-    sentences
-        .filter(|sentence| !sentence.is_empty())
-        .cloned()
-        .collect::<Vec<_>>()
-        .join(". ")
-}
-
-/// `text` without the words that only say that a past command is meant.
-fn subject_of(text: &str) -> String {
-    let is_framing = |word: &&str| {
-        FRAMING_WORDS
-            .iter()
-            .any(|framing| framing.eq_ignore_ascii_case(word))
-    };
-    text.split_whitespace()
-        .filter(|word| !is_framing(word))
-        .collect::<Vec<_>>()
-        .join(" ")
+        .chain(parts.iter().map(|part| &part.meaning))
+        .chain([&run.command]);
+    sentences.cloned().collect::<Vec<_>>().join(". ")
 }

@@ -166,7 +166,7 @@ impl Turn {
         if outcome.job.is_some() {
             self.core.belay.watch_jobs(self.core.shell_of(&plan));
         }
-        let run = self.conclude(begun, &outcome);
+        let report = self.conclude(begun, &outcome);
         match &outcome.ending {
             belay_exec::Ending::Failed(cause) => return Err(Error::new("run_failed", cause)),
             belay_exec::Ending::TimedOut => self.current.exit_status = Some(TIMED_OUT),
@@ -182,7 +182,7 @@ impl Turn {
             self.current.ending = Some(Ending::Cancelled);
         }
         Ok(Attempt::Ran {
-            report: report::run(&run, &outcome.notes),
+            report,
             offer: outcome.offer,
         })
     }

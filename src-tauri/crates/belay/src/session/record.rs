@@ -8,7 +8,7 @@ use belay_exec::{Changes, Ending, ExecError, Host, Outcome, Plan};
 use belay_safety::Redacted;
 use belay_store::{NewRun, RunEnd, RunStatus as Stored};
 
-use super::{Draft, Turn};
+use super::{Draft, Turn, report};
 use crate::wording::path_text;
 use crate::{Body, Change, Origin, Phase, Result, Run, RunStatus, Undoable, card, clock};
 
@@ -83,7 +83,8 @@ impl Turn {
         Begun { item, run }
     }
 
-    pub(super) fn conclude(&mut self, mut begun: Begun, outcome: &Outcome) -> Run {
+    /// Returns what a model should be told of the run.
+    pub(super) fn conclude(&mut self, mut begun: Begun, outcome: &Outcome) -> String {
         let status = match outcome.ending {
             Ending::Exited => Stored::Exited,
             Ending::Stopped => Stored::Stopped,
@@ -108,7 +109,7 @@ impl Turn {
         for note in &outcome.notes {
             self.core.transcript.notice(note);
         }
-        run
+        report::run(&run, &output.full, &outcome.notes)
     }
 
     pub(super) fn conclude_write(&mut self, begun: Begun, duration: Duration, changes: &Changes) {

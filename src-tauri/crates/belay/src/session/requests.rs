@@ -5,7 +5,7 @@ use belay_safety::Redacted;
 use belay_store::RunQuery;
 
 use super::approval::Draft;
-use super::{Mode, Turn, typed};
+use super::{Mode, Turn, report, typed};
 use crate::provider::Choice;
 use crate::why::{Failure, Fix};
 use crate::wording::ends;
@@ -108,9 +108,12 @@ impl Turn {
         let question = "Why did that fail?";
         self.open_with(question)?;
         let redactor = self.core.redactor();
-        failure.output = failure
-            .output
-            .map(|output| ends(&redactor.redact(&output), MAX_FAILURE_BYTES));
+        failure.output = failure.output.map(|output| {
+            let full = redactor.redact(&output);
+            let shown = ends(&full, MAX_FAILURE_BYTES);
+            let errors = report::omitted_errors(&shown, &full).unwrap_or_default();
+            format!("{shown}\n{errors}").trim_end().to_owned()
+        });
         if failure.output.is_none() {
             self.core.transcript.notice(
                 "Its output was not captured, and Belay has not run it again. To include it, end the command with `2>&1 | belay why`.",
