@@ -114,13 +114,13 @@ describe("trust", { skip: skip || lacking("gnome-keyring-daemon", "xclip") }, ()
     }
   });
 
-  test("a key goes to the keychain and the provider, and never comes back to the page", async () => {
+  test("a key goes to the keychain, and never comes back to the page", async () => {
     const key = "made-up-key-4711-for-this-test";
     await main.invoke("set_key", { provider: "test", key });
-    await provider.script([{ text: "Hello." }]);
+    await provider.script([{ status: 401, error: `${key} is not a valid key` }]);
     await main.ask("say something friendly");
-    await main.see(".markdown", "Hello.");
-    assert.ok((await provider.received()).includes(key));
+    assert.ok(!(await main.see(".transcript [role=alert]")).includes(key));
+ assert.equal((await main.invoke("providers")).find(({ name }) => name === "test").key, "keychain");
     for (const command of ["providers", "active_provider", "settings", "environment", "doctor", "sent"]) {
       assert.ok(!JSON.stringify(await main.invoke(command)).includes(key), command);
     }

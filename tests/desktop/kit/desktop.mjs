@@ -25,6 +25,12 @@ export const skip = lacking(
 
 const firstLine = async (stream) => (await once(createInterface({ input: stream }), "line"))[0];
 
+/** Its programs have process groups of their own, so an interrupted run must close them itself. */
+const open = new Set();
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  process.once(signal, () => Promise.all([...open].map((desktop) => desktop.close())).then(() => process.exit(1)));
+}
+
 export class Desktop {
   #children = [];
 
@@ -32,6 +38,7 @@ export class Desktop {
   static async start({ tray = true, screen = "1280x900", user } = {}) {
     const desktop = new Desktop();
     desktop.user = user;
+ open.add(desktop);
     try {
       await desktop.#begin(tray, screen);
     } catch (error) {
@@ -116,6 +123,7 @@ export class Desktop {
   }
 
   async close() {
+ open.delete(this);
     for (const child of [...this.#children].reverse()) await this.end(child);
     rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
@@ -150,8 +158,10 @@ export class Desktop {
     return this.xdotool("key", ...keys);
   }
 
-  type(text) {
-    return this.xdotool("type", "--delay", "6", "--", text);
+  /** A final newline is the Enter key. */
+  async type(text) {
+    await this.xdotool("type", "--delay", "6", "--", text.replace(/\n$/, ""));
+    if (text.endsWith("\n")) await this.press("Return");
   }
 
   /** The id of the visible window with this title, or null. */
