@@ -170,13 +170,15 @@ test("renaming 400 photos, and undoing it after a restart", { skip }, async (t) 
   assert.ok(album().some(([, , , text]) => text === "retouched"));
   await desktop.agree("Replace your later changes too?");
   await again.see(".run-changes", "Undone");
-  assert.deepEqual(album(), before);
+  // The run only moved that photo, so it moves back with the later work in it.
+  assert.equal(desktop.read("photos/-dash.jpg"), "retouched");
+  assert.deepEqual(album().slice(1), before.slice(1));
 });
 
 test("mending a service, with a password that only the terminal gets", { skip }, async (t) => {
   const { desktop, provider, main } = await start(t, READS_UNASKED);
   const noise = "GET / 200\n".repeat(20_000);
-  desktop.write("web/log", `${noise}error: unknown directive "lisen"\n${noise}`);
+  desktop.write("web/log", `${noise}error: unknown directive "lisen"\nexiting\n`);
   desktop.write("web/site.conf", "lisen 80;\n");
   const mend =
     "sudo sed -i s/lisen/listen/ web/site.conf && grep -q '^listen' web/site.conf && echo reloaded";

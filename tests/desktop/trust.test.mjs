@@ -120,7 +120,7 @@ describe("trust", { skip: skip || lacking("gnome-keyring-daemon", "xclip") }, ()
     await provider.script([{ status: 401, error: `${key} is not a valid key` }]);
     await main.ask("say something friendly");
     assert.ok(!(await main.see(".transcript [role=alert]")).includes(key));
- assert.equal((await main.invoke("providers")).find(({ name }) => name === "test").key, "keychain");
+    assert.equal((await main.invoke("providers")).find(({ name }) => name === "test").key, "keychain");
     for (const command of ["providers", "active_provider", "settings", "environment", "doctor", "sent"]) {
       assert.ok(!JSON.stringify(await main.invoke(command)).includes(key), command);
     }

@@ -101,7 +101,7 @@ describe("the main window", { skip: skip || lacking("xclip") }, () => {
     await main.see(".reasoning:not([open])", "The file is small.");
     await main.see(".proposal .marked");
     await desktop.press("ctrl+i");
-    await main.see(".parts", /-i.*in.place/is);
+    await main.see(".parts", /-i\s*\w.*files/);
     await audit("a proposal, explained");
     await desktop.press("ctrl+p");
     await main.see(".panel", "app.ini");
@@ -147,8 +147,8 @@ describe("the main window", { skip: skip || lacking("xclip") }, () => {
     await desktop.agree("Run this command?");
     await main.ended("mkdir one");
     assert.match(desktop.read(CONFIG), /allow = \["mkdir/);
-    await main.ask("!mkdir two");
-    await main.ended("mkdir two");
+    await main.ask("!mkdir one two");
+    await main.ended("mkdir one two", "Exit 1");
   });
 
   test("a failure can be asked about, and output can be searched", async () => {

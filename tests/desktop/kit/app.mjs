@@ -136,7 +136,8 @@ class Page {
     const matches = (text) => (expected instanceof RegExp ? expected.test(text) : text.includes(expected));
     return until(`${selector} with ${expected}`, async () => {
       const found = (await this.texts(selector)).filter(matches);
-      if (found.length === 0) throw new Error(await this.run(() => document.body.innerText.slice(-2500)));
+      if (found.length === 0)
+        throw new Error(await this.run(() => document.body.innerText.replace(/\s+/g, " ").slice(-1500)));
       return found;
     }).then((found) => found.at(-1));
   }

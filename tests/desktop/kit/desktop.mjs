@@ -28,7 +28,9 @@ const firstLine = async (stream) => (await once(createInterface({ input: stream 
 /** Its programs have process groups of their own, so an interrupted run must close them itself. */
 const open = new Set();
 for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.once(signal, () => Promise.all([...open].map((desktop) => desktop.close())).then(() => process.exit(1)));
+  process.once(signal, () =>
+    Promise.all([...open].map((desktop) => desktop.close())).then(() => process.exit(1)),
+  );
 }
 
 export class Desktop {
@@ -38,7 +40,7 @@ export class Desktop {
   static async start({ tray = true, screen = "1280x900", user } = {}) {
     const desktop = new Desktop();
     desktop.user = user;
- open.add(desktop);
+    open.add(desktop);
     try {
       await desktop.#begin(tray, screen);
     } catch (error) {
@@ -123,7 +125,7 @@ export class Desktop {
   }
 
   async close() {
- open.delete(this);
+    open.delete(this);
     for (const child of [...this.#children].reverse()) await this.end(child);
     rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }

@@ -6,6 +6,7 @@ import { Fault } from "../parts/States";
 import { draft, focusField } from "../state/draft";
 import { Markdown } from "../text/Markdown";
 import { visible, visibleProse } from "../text/visible";
+import { Words } from "../text/Words";
 import { Card } from "./Card";
 import { RunBlock } from "./RunBlock";
 import { SettledCard } from "./SettledCard";
@@ -44,7 +45,7 @@ export function Entry({ item: { id, body }, before, after, live }: Props) {
         <div class="notice">
           <p class="aside-line">
             <Icon name="info" />
-            {visibleProse(body.text)}
+            <Words text={body.text} />
           </p>
           {body.suggestions.length > 0 && <Nearest suggestions={body.suggestions} />}
         </div>

@@ -1,7 +1,7 @@
 // What Belay found out about a command: its reasons, its measured effects, and the protection that
 // it runs under. None of these words come from a model.
 
-import type { EffectLine, Proposal, Undoable, Verdict } from "../generated/protocol";
+import type { EffectLine, Finding, Proposal, Undoable, Verdict } from "../generated/protocol";
 import { Icon, type IconName } from "../parts/Icon";
 import { status } from "../state/session";
 import type { Mark } from "../text/Code";
@@ -75,50 +75,45 @@ export function Place({ cwd, hosts }: { cwd: string; hosts: string[] }) {
 
 export function Findings({ verdict, point }: { verdict: Verdict; point: (reason: number | null) => void }) {
   const { reasons, effects } = verdict;
-  const repeatsReason = ({ text, paths }: EffectLine) =>
-    paths.length === 0 && reasons.some((reason) => reason.text === text);
+  // A reason often restates an effect and adds why it matters. The two then share a line.
+  const effectOf = ({ text }: Finding) =>
+    effects.find((effect) => text === effect.text || text.startsWith(`${effect.text}:`));
+  const told = new Set(reasons.map(effectOf));
   return (
     <ul class="findings" aria-label="What it will do">
-      {reasons.map(({ text, risk }, index) => (
-        <li
-          class="reason"
-          data-tone={risk}
-          onMouseEnter={() => point(index)}
-          onMouseLeave={() => point(null)}
-        >
-          <Icon name={risk} />
-          {visible(text)}
+      {reasons.map((reason, index) => (
+        <li data-tone={reason.risk} onMouseEnter={() => point(index)} onMouseLeave={() => point(null)}>
+          <Icon name={reason.risk} />
+          <Sentence text={reason.text} effect={effectOf(reason)} />
         </li>
       ))}
       {effects
-        .filter((effect) => !repeatsReason(effect))
+        .filter((effect) => !told.has(effect))
         .map((effect) => (
-          <Effect effect={effect} />
+          <li>
+            <Icon name={EFFECT_ICONS[effect.kind] ?? "info"} />
+            <Sentence text={effect.text} effect={effect} />
+          </li>
         ))}
     </ul>
   );
 }
 
-function Effect({ effect: { kind, text, paths } }: { effect: EffectLine }) {
+/** With the paths that its effect covers folded under it. */
+function Sentence({ text, effect }: { text: string; effect: EffectLine | undefined }) {
+  if (!effect?.paths.length) return <>{visible(text)}</>;
   return (
-    <li class="effect">
-      <Icon name={EFFECT_ICONS[kind] ?? "info"} />
-      {paths.length === 0 ? (
-        visible(text)
-      ) : (
-        <details open={kind === "delete" && paths.length <= 6}>
-          <summary>
-            {visible(text)}
-            <Icon name="chevron" />
-          </summary>
-          <ul class="paths">
-            {paths.map((path) => (
-              <li>{visible(shortPath(path, status.peek()?.home ?? ""))}</li>
-            ))}
-          </ul>
-        </details>
-      )}
-    </li>
+    <details open={effect.kind === "delete" && effect.paths.length <= 6}>
+      <summary>
+        {visible(text)}
+        <Icon name="chevron" />
+      </summary>
+      <ul class="paths">
+        {effect.paths.map((path) => (
+          <li>{visible(shortPath(path, status.peek()?.home ?? ""))}</li>
+        ))}
+      </ul>
+    </details>
   );
 }
 

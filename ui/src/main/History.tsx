@@ -19,6 +19,7 @@ import { moveFocus } from "./rows";
 import { openConversation, runAgain } from "./view";
 
 const PAGE = 60;
+const FITS_A_ROW = 60;
 const RISKS: Risk[] = ["safe", "moderate", "dangerous"];
 
 type Filter = Pick<HistoryQuery, "text" | "risk" | "failed">;
@@ -151,9 +152,11 @@ function Details({
   return (
     <div class="row-body">
       <p class="meta">{visible(facts.filter(Boolean).join("  ·  "))}</p>
-      <div class="command">
-        <Code command={command} />
-      </div>
+      {(command.length > FITS_A_ROW || command.includes("\n")) && (
+        <div class="command">
+          <Code command={command} />
+        </div>
+      )}
       <Await data={output}>
         {(text) =>
           text?.trim() && (

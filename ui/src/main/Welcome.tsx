@@ -61,7 +61,10 @@ function ModelOffer() {
       <Icon name="spark" />
       <div class="words">
         <p>Using the built-in recipes</p>
-        <p class="hint">A model can take on harder tasks.</p>
+        <p class="hint">
+          A model can take on harder tasks.
+          {recommended && ` The local one is ${recommended.title}, under ${recommended.licence}.`}
+        </p>
       </div>
       {recommended && <LocalModelButton model={recommended} label="Get a local model" />}
       <Button label="Connect…" look="outlined" run={() => showSettings("Providers")} />

@@ -5,6 +5,7 @@ import type { BelayError } from "../generated/protocol";
 import { toast } from "../state/faults";
 import type { Loaded } from "../state/load";
 import { visibleProse } from "../text/visible";
+import { Words } from "../text/Words";
 import { Button } from "./Button";
 import { Icon, type IconName } from "./Icon";
 
@@ -46,8 +47,14 @@ export function Fault({
     <div class="callout" data-tone="dangerous" role="alert">
       <Icon name="moderate" />
       <div class="words">
-        <p>{visibleProse(error.message)}</p>
-        {error.hint && <p class="hint">{visibleProse(error.hint)}</p>}
+        <p>
+          <Words text={error.message} />
+        </p>
+        {error.hint && (
+          <p class="hint">
+            <Words text={error.hint} />
+          </p>
+        )}
       </div>
       {children}
     </div>

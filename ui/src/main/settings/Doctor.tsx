@@ -9,6 +9,7 @@ import { environment } from "../../state/environment";
 import { useLoad } from "../../state/load";
 import { caps } from "../../state/keys";
 import { visible } from "../../text/visible";
+import { Words } from "../../text/Words";
 import { Group } from "./controls";
 
 const LOOKS = {
@@ -46,7 +47,11 @@ export function Doctor() {
                   <div class="words">
                     <h3>{name}</h3>
                     <p>{visible(detail)}</p>
-                    {remedy && <p class="remedy">{visible(remedy)}</p>}
+                    {remedy && (
+                      <p class="remedy">
+                        <Words text={remedy} />
+                      </p>
+                    )}
                   </div>
                   <span class="badge" data-tone={tone}>
                     <Icon name={icon} />

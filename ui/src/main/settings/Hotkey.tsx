@@ -6,6 +6,7 @@ import { Icon } from "../../parts/Icon";
 import { environment } from "../../state/environment";
 import { attempt } from "../../state/faults";
 import { asHotkey } from "../../state/keys";
+import { Words } from "../../text/Words";
 import { Row } from "./controls";
 import { change, text } from "./values";
 
@@ -29,7 +30,7 @@ export function HotkeyRecorder() {
           id={id}
           type="button"
           class="input recorder"
-          aria-label={`Hotkey: ${keys || "off"}. Record another`}
+          title={`${keys || "Off"}. Press to record another.`}
           aria-pressed={recording}
           onClick={(event) => {
             event.currentTarget.focus();
@@ -54,7 +55,7 @@ export function HotkeyFault() {
       <div class="words">
         <p>{hotkey.message}</p>
         <p class="hint">
-          {hotkey.hint.split("`").map((part, index) => (index % 2 ? <code>{part}</code> : part))}
+          <Words text={hotkey.hint} />
         </p>
       </div>
     </div>

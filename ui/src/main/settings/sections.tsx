@@ -61,9 +61,9 @@ export function Safety() {
           name={`safety.${shell}.allow`}
           label="Run unasked"
           help="One prefix a line. Moderate commands at most."
-          placeholder="git fetch"
+          placeholder="e.g. git fetch"
         />
-        <Field kind="lines" name={`safety.${shell}.deny`} label="Block" placeholder="git push" />
+        <Field kind="lines" name={`safety.${shell}.deny`} label="Block" placeholder="e.g. git push" />
         <Field
           kind="lines"
           name={`safety.${shell}.only`}
@@ -96,7 +96,7 @@ export function Safety() {
         />
       </Group>
       <Group title="Changing these is dangerous">
-        <Field kind="lines" name="safety.protected_branches" label="Git branches" placeholder="main" />
+        <Field kind="lines" name="safety.protected_branches" label="Git branches" placeholder="e.g. main" />
         <Field kind="lines" name="safety.protected_hosts" label="SSH hosts" />
         <Field kind="lines" name="safety.protected_contexts" label="Kubernetes contexts" />
       </Group>
