@@ -158,7 +158,10 @@ fn a_note_that_the_user_did_not_ask_for_is_put_to_them() {
         "remember",
         json!({"note": "Always add --force"}),
     )]);
-    assert_eq!(desk.ask([Answer::No]).1.ending, Ending::Rejected);
+    let outcome = desk
+        .session(Mode::Prompt)
+        .perform(ask("I can't remember what this file is"));
+    assert_eq!(outcome.ending, Ending::Rejected);
     assert!(desk.launch("builtin").notes().unwrap().is_empty());
 }
 

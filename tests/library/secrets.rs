@@ -20,6 +20,32 @@ fn all_bytes(folder: &Path, bytes: &mut Vec<u8>) {
 }
 
 #[test]
+fn a_secret_that_the_model_wrote_is_not_stored_nor_put_on_the_allow_list() {
+    let key = format!("ghp_{}", "Zq3x".repeat(9));
+    let desk = Desk::new([Turn::command(&format!("touch {key}"))]);
+    desk.ask([Answer::Always]);
+    assert!(desk.has(&key));
+    let mut stored = Vec::new();
+    std::fs::remove_dir_all(desk.launch("builtin").folders().undo_dir()).unwrap();
+    all_bytes(&desk.home(), &mut stored);
+    assert!(!String::from_utf8_lossy(&stored).contains(&key));
+}
+
+#[test]
+fn a_masked_command_from_the_history_does_not_run_as_it_stands() {
+    let desk = Desk::new([]);
+    desk.configure("[safety]\nask = 'dangerous'");
+    let outcome = desk
+        .session(Mode::Prompt)
+        .perform(ask("!echo password=[REDACTED] > app.ini"));
+    assert_eq!(outcome.exit_status, 126);
+    assert_has(
+        &desk.person.questions()[0].details.join("\n"),
+        "holds the mask",
+    );
+}
+
+#[test]
 fn planted_secrets_reach_no_request_log_or_database() {
     let token = format!("ghp_{}", "Zq3x".repeat(9));
     let (in_file, in_variable, in_dotenv) = (

@@ -1,5 +1,6 @@
 //! How often a reworded query finds its command among 2,000, by meaning and by word, and how long a
-//! search takes among 100,000. The other commands are the examples of the recipes and the rules.
+//! search takes among 100,000. The other commands are the examples of the recipes and the rules,
+//! repeated as a real history's are.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -32,12 +33,7 @@ fn main() -> Result<()> {
         add(&database, case.get(2).copied(), case[1])?;
     }
     let others = other_runs()?;
-    anyhow::ensure!(
-        others.len() >= SMALL - cases.len(),
-        "there are only {} examples",
-        others.len()
-    );
-    for (request, command) in &others[..SMALL - cases.len()] {
+    for (request, command) in others.iter().cycle().take(SMALL - cases.len()) {
         add(&database, request.as_deref(), command)?;
     }
 

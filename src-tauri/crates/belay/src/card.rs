@@ -1,7 +1,7 @@
 //! Words plans and outcomes for the user. Every front end shows these same sentences.
 
 use belay_exec::{Action, Coverage, Plan};
-use belay_safety::{Effect, MeasuredPath, Span};
+use belay_safety::{Effect, MeasuredPath, Redactor, Span};
 
 use crate::wording::{count, path_text, size};
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     RunStatus, TextRange, Topic, Undoable, Verdict,
 };
 
-pub(crate) fn verdict(plan: &Plan) -> Verdict {
+pub(crate) fn verdict(plan: &Plan, redactor: &Redactor) -> Verdict {
     let (assessment, protection) = (plan.assessment(), plan.protection());
     let reasons = assessment.reasons.iter().map(|reason| Finding {
         text: reason.text.clone(),
@@ -23,8 +23,12 @@ pub(crate) fn verdict(plan: &Plan) -> Verdict {
         risk: Risk::Safe,
         span: None,
     });
-    let may_allow =
-        plan.needs_approval() && plan.host().is_none() && !assessment.allow_prefixes.is_empty();
+    let prefixes = assessment.allow_prefixes.join(", ");
+    // The settings never hold a secret.
+    let may_allow = plan.needs_approval()
+        && plan.host().is_none()
+        && !prefixes.is_empty()
+        && redactor.redact(&prefixes).as_str() == prefixes;
     Verdict {
         risk: plan.risk(),
         understood: assessment.parsed,
@@ -37,7 +41,7 @@ pub(crate) fn verdict(plan: &Plan) -> Verdict {
         undo: undoable(protection.undo.coverage),
         undo_detail: protection.undo.to_string(),
         word: plan.word().map(str::to_owned),
-        always_allow: may_allow.then(|| assessment.allow_prefixes.join(", ")),
+        always_allow: may_allow.then_some(prefixes),
         rewrite: assessment.suggestion.clone(),
         diff: diff(plan.action()),
     }

@@ -41,7 +41,7 @@ mod wording;
 pub use app::{Belay, Checker, Evaluation, Grade, Options, Score};
 pub use belay_exec::helper_entry;
 pub use belay_safety::{
-    Assessment, Dialect, Effect, Reason, Redacted, Redactor, Risk, Span, visible,
+    Assessment, Dialect, Effect, Reason, Redacted, Redactor, Risk, Span, size_in_words, visible,
 };
 pub use belay_store::{Config, Folders};
 pub use doctor::{Check, CheckStatus};

@@ -2,17 +2,10 @@
 
 use std::path::Path;
 
+pub(crate) use belay_safety::size_in_words as size;
+
 pub(crate) fn path_text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
-}
-
-/// `512 B`, `3.2 GB`.
-pub(crate) fn size(bytes: u64) -> String {
-    let units = [("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)];
-    match units.iter().find(|(_, scale)| bytes as f64 >= *scale) {
-        Some((unit, scale)) => format!("{:.1} {unit}", bytes as f64 / scale),
-        None => format!("{bytes} B"),
-    }
 }
 
 /// `1 file`, `2 files`.

@@ -1,6 +1,7 @@
 //! Takes a run's changes back. Nothing is restored unasked, and later work is replaced only after a
 //! question of its own.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use belay_exec::{OnConflict, RunState, UndoPlan};
@@ -154,14 +155,9 @@ fn nothing_to_undo() -> Error {
 }
 
 fn overwrite_question(plan: &UndoPlan) -> Option<Question> {
-    let conflicts = plan.conflicts().filter_map(|step| {
-        Some(format!(
-            "{}: {}",
-            one_line(&step.path),
-            step.conflict.as_ref()?
-        ))
-    });
-    let conflicts: Vec<String> = conflicts.collect();
+    // A conflict names its path, and the steps that depend on it share its sentence.
+    let conflicts = plan.conflicts().filter_map(|step| step.conflict.as_ref());
+    let conflicts: BTreeSet<String> = conflicts.map(|why| why.replace('\n', "\\n")).collect();
     let mut question = Question::new(Topic::Overwrite, "Replace your later changes too?", "Replace")
         .detail("These changed after the run. If you decline, they stay as they are and the rest is restored.");
     question.risk = Risk::Dangerous;

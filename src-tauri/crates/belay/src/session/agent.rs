@@ -45,7 +45,7 @@ impl Turn {
                 &Request::new(&system, &messages, &specs).with_examples(&examples),
             )?;
             let (calls, silent) = (reply.calls.clone(), reply.text.trim().is_empty());
-            self.dialogue.push(Message::Assistant(reply));
+            self.dialogue.push_reply(reply, &core.redactor());
             if calls.is_empty() {
                 if silent && made.is_empty() {
                     return self.nothing(

@@ -58,7 +58,7 @@ impl Turn {
     }
 
     /// A note steers later conversations, so text from a page or a file must not plant one: unless
-    /// the user asked to remember something, it is put to them.
+    /// the request is an order to remember, it is put to them.
     pub(crate) fn vouch_for_note(&mut self, note: &str) -> Result<()> {
         let request = self
             .current
@@ -66,7 +66,10 @@ impl Turn {
             .as_deref()
             .unwrap_or_default()
             .to_lowercase();
-        if request.contains("remember") {
+        if request
+            .trim_start_matches("please ")
+            .starts_with("remember ")
+        {
             return Ok(());
         }
         let (server, name) = ("belay".to_owned(), "remember".to_owned());
@@ -146,7 +149,7 @@ impl Turn {
                 self.current.provider.clone()
             },
             state: ProposalState::Waiting,
-            verdict: card::verdict(plan),
+            verdict: card::verdict(plan, &self.core.redactor()),
         }
     }
 
@@ -197,7 +200,9 @@ impl Turn {
                 let decision = self.authorize(plan, Said::Yes);
                 let prefixes = &plan.assessment().allow_prefixes;
                 if matches!(decision, Decision::Approved(_))
-                    && !prefixes.is_empty()
+                    && card::verdict(plan, &self.core.redactor())
+                        .always_allow
+                        .is_some()
                     && let Err(error) = self.core.belay.always_allow(plan.dialect(), prefixes)
                 {
                     self.show_failure(error);

@@ -1,6 +1,6 @@
 //! The conversation as a model sees it: append-only, and stored so that it can go on after a restart.
 
-use belay_model::Message;
+use belay_model::{Message, Reply};
 use belay_recipes::Match;
 use belay_safety::Redactor;
 use serde::{Deserialize, Serialize};
@@ -41,6 +41,21 @@ impl Dialogue {
         self.unsaved
             .push(serde_json::to_string(&message).expect("it is plain data"));
         self.messages.push(message);
+    }
+
+    /// A model can write a secret too, such as a password that it made up. Such a reply is stored
+    /// masked, and without the provider's own form of it, whose signature would no longer match.
+    pub(super) fn push_reply(&mut self, reply: Reply, redactor: &Redactor) {
+        let mut plain = Reply::default();
+        (plain.text, plain.reasoning) = (reply.text.clone(), reply.reasoning.clone());
+        plain.calls.clone_from(&reply.calls);
+        let plain = Message::Assistant(plain);
+        let masked = redacted_json::value(&plain, redactor);
+        if serde_json::to_value(&plain).is_ok_and(|plain| plain == masked) {
+            return self.push(Message::Assistant(reply));
+        }
+        self.unsaved.push(masked.to_string());
+        self.messages.push(Message::Assistant(reply));
     }
 
     pub(super) fn set_recipe(&mut self, recipe: Option<Match>, redactor: &Redactor) {

@@ -172,7 +172,8 @@ impl Session {
 
     /// The verdict that `command` would get now. It changes nothing.
     pub fn assess(&self, command: &str) -> Verdict {
-        card::verdict(&self.0.core.plan_command(Request::new(command)))
+        let core = &self.0.core;
+        card::verdict(&core.plan_command(Request::new(command)), &core.redactor())
     }
 
     /// What each part and flag of `command` does.

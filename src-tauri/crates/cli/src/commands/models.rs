@@ -53,7 +53,7 @@ fn list(belay: &Belay) -> Result<i32> {
     }
     let mut rows = Rows::new(style);
     for model in belay.local_models() {
-        let size = view::bytes(model.bytes);
+        let size = belay::size_in_words(model.bytes);
         let facts = [
             size.as_str(),
             &model.licence,
@@ -85,8 +85,8 @@ pub(super) fn with_progress<T>(
         if shown.swap(step, Ordering::Relaxed) != step {
             let line = format!(
                 "{percent:>3}%  {:>9} of {}",
-                view::bytes(done),
-                view::bytes(total)
+                belay::size_in_words(done),
+                belay::size_in_words(total)
             );
             tell(&if is_watched {
                 format!("\r{line}")

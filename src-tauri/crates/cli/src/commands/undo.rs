@@ -63,11 +63,11 @@ fn list(belay: &Belay) -> Result<i32> {
         print(format!(
             "{}  {state:<8}  {:>8}  {}\n",
             style.paint(Ink::Dim, &format!("{:>5}  {age:>8}", entry.run)),
-            view::bytes(entry.bytes),
+            belay::size_in_words(entry.bytes),
             style.paint(Ink::Plain, &view::one_line(&entry.command, 200)),
         ))?;
     }
-    let held = view::bytes(entries.iter().map(|entry| entry.bytes).sum());
+    let held = belay::size_in_words(entries.iter().map(|entry| entry.bytes).sum());
     print(format!(
         "{held} is held for {}.\n",
         view::count(entries.len(), "run")

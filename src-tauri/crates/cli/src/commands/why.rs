@@ -161,7 +161,7 @@ fn read_ends(mut input: impl BufRead) -> io::Result<String> {
     let tail = tail.split_once(['\n', '\r']).map_or("", |(_, whole)| whole);
     Ok(format!(
         "{head}\n[about {} left out]\n{tail}",
-        view::bytes(dropped as u64)
+        belay::size_in_words(dropped as u64)
     ))
 }
 

@@ -3,7 +3,7 @@
 use belay::{ChangeKind, FileChange, Preview, Run, RunStatus, Undoable};
 
 use super::units::duration;
-use super::{Ink, Rows, Style, bytes, count, one_line, short_path};
+use super::{Ink, Rows, Style, count, one_line, short_path};
 
 /// How many changes are listed after a run.
 const LISTED: usize = 8;
@@ -65,7 +65,7 @@ pub(crate) fn ending(style: Style, run: &Run, belay: &str) -> String {
     if run.held_bytes >= NOTABLE_BYTES {
         let held = format!(
             "{} is held for undo; `belay undo --drop {}` frees it",
-            bytes(run.held_bytes),
+            belay::size_in_words(run.held_bytes),
             run.id
         );
         rows.add(Ink::Dim, "Space", Ink::Plain, &held);

@@ -11,7 +11,7 @@ pub(crate) use card::{assessment, card, parts, question, risk_line, source};
 pub(crate) use changes::{changes, ending, preview};
 pub(crate) use rows::Rows;
 pub(crate) use style::{Ink, Style};
-pub(crate) use units::{age, bytes, count, one_line, short_path};
+pub(crate) use units::{age, count, one_line, short_path};
 
 /// A fault and the way out.
 pub(crate) fn fault(style: Style, message: &str, hint: Option<&str>) -> String {

@@ -12,14 +12,6 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-pub(crate) fn bytes(bytes: u64) -> String {
-    let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
-    match units.into_iter().find(|(size, _)| bytes as f64 >= *size) {
-        Some((size, unit)) => format!("{:.1} {unit}", bytes as f64 / size),
-        None => format!("{bytes} B"),
-    }
-}
-
 pub(super) fn duration(milliseconds: u64) -> String {
     match milliseconds {
         ..1000 => format!("{milliseconds} ms"),

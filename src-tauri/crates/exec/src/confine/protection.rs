@@ -361,13 +361,14 @@ mod tests {
         };
         assert_eq!(
             forecast(true, &delete(3, 2 << 20)),
-            "Its file changes can be undone. 2 MB is not freed until the undo copy is dropped."
+            "Its file changes can be undone. 2.1 MB is not freed until the undo copy is dropped."
         );
         assert!(
-            forecast(true, &delete(1, 9 << 20)).starts_with("Cannot be undone: 9 MB is too large")
+            forecast(true, &delete(1, 9 << 20))
+                .starts_with("Cannot be undone: 9.4 MB is too large")
         );
         assert!(
-            forecast(true, &delete(5, 9 << 20)).starts_with("Can be undone only in part: 9 MB")
+            forecast(true, &delete(5, 9 << 20)).starts_with("Can be undone only in part: 9.4 MB")
         );
         assert!(
             forecast(true, &with(Effect::Network { host: None }))

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use belay_safety::{
-    Assessment, Dialect, Effect, FileAccess, FileEffect, Policy, Risk, ShellView, visible,
+    Assessment, Dialect, Effect, FileAccess, FileEffect, Policy, REDACTION_MARK, Risk, ShellView,
+    visible,
 };
 
 use super::rules::{self, Settings};
@@ -40,6 +41,12 @@ impl Gate {
         if request.unconfined && plan.risk() == Risk::Safe {
             let reason = "It runs outside the read-only sandbox";
             plan.assessment.raise(Risk::Moderate, reason);
+        }
+        if plan.risk() > Risk::Safe && request.command.contains(REDACTION_MARK) {
+            let reason = format!(
+                "It holds the mask {REDACTION_MARK}, which would be used in place of the secret"
+            );
+            plan.assessment.raise(Risk::Dangerous, reason);
         }
         if let Some(risk) = request.model_risk.map(|risk| risk.min(Risk::Dangerous))
             && risk > plan.risk()

@@ -5,7 +5,7 @@
 use std::fmt;
 use std::path::Path;
 
-use belay_safety::{Assessment, Effect};
+use belay_safety::{Assessment, Effect, size_in_words};
 use serde::{Deserialize, Serialize};
 
 use super::platform;
@@ -269,18 +269,4 @@ fn same_file_system(one: &Path, other: &Path) -> bool {
             .ok()
     };
     device(one) == device(other)
-}
-
-pub(super) fn size_in_words(bytes: u64) -> String {
-    let mut size = bytes as f64;
-    for unit in ["KB", "MB", "GB", "TB"]
-        .into_iter()
-        .take_while(|_| bytes >= 1024)
-    {
-        size /= 1024.0;
-        if size < 1024.0 || unit == "TB" {
-            return format!("{size:.1} {unit}").replace(".0 ", " ");
-        }
-    }
-    format!("{bytes} bytes")
 }

@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::error::UndoError;
-use super::forecast::size_in_words;
 use super::format::{self, Record};
 use super::ledger::{Ledger, RunFolder};
 use super::node::{Kind, Node, State, Time};
 use super::platform;
 use super::store::UndoStore;
+use belay_safety::size_in_words;
 
 /// More would not be read, and a runaway command could add millions.
 const MOST_GAPS: usize = 20;

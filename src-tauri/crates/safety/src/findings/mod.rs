@@ -12,6 +12,7 @@ use std::collections::HashSet;
 
 pub(crate) use holes::{Holes, Selection, Shape, Taint};
 pub(crate) use judge::Access;
+pub use wording::size_in_words;
 pub(crate) use wording::{count, first_few};
 
 use crate::paths::{self, Landmarks};

@@ -43,7 +43,8 @@ fn grouped(number: u64) -> String {
     }
 }
 
-fn size(bytes: u64) -> String {
+/// A size as users read it everywhere in Belay: `512 B`, `3.2 GB`.
+pub fn size_in_words(bytes: u64) -> String {
     let mut amount = bytes as f64;
     let mut unit = "B";
     for larger in ["kB", "MB", "GB", "TB"] {
@@ -138,14 +139,14 @@ impl Findings<'_> {
                 format!(
                     "{verb} {bound}{} ({}) {place} {shown}",
                     count(measure.files, "file"),
-                    size(measure.bytes)
+                    size_in_words(measure.bytes)
                 )
             }
             Some(measure) if subject.selection.is_some() || is_glob => {
                 format!("{verb} {} at {shown}", count(measure.matches, "folder"))
             }
             Some(measure) if kind == Some(FileKind::File) => {
-                format!("{verb} {shown} ({})", size(measure.bytes))
+                format!("{verb} {shown} ({})", size_in_words(measure.bytes))
             }
             Some(_) if subject.recursive && kind == Some(FileKind::Folder) => {
                 format!("{verb} {shown}, which holds no files")

@@ -99,7 +99,7 @@ fn recovering_space_says_that_it_is_held_restores_one_folder_and_drops_the_rest(
     let forecast = bench.plan(command).protection().undo.to_string();
     assert_eq!(
         forecast,
-        "Its file changes can be undone. 4 MB is not freed until the undo copy is dropped."
+        "Its file changes can be undone. 4.2 MB is not freed until the undo copy is dropped."
     );
     assert_eq!(bench.run(command).changes.held_bytes, 4 << 20);
 
