@@ -53,6 +53,7 @@ pub(super) fn resolve(path: &Path) -> Option<PathBuf> {
                 // These lead somewhere else for each process, so where they lead for this one is no guide.
                 let is_per_process = [
                     "/proc/self",
+                    "/proc/thread-self",
                     "/dev/fd",
                     "/dev/stdin",
                     "/dev/stdout",

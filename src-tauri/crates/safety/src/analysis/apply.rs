@@ -29,6 +29,17 @@ impl Analysis<'_> {
                 );
             }
         }
+        // A search that is told to look in secret files reads them.
+        for filter in matched
+            .values("--include")
+            .chain(matched.values("--glob"))
+            .filter(|filter| !filter.text.starts_with('!'))
+        {
+            let name = crate::arg::activate_globs(paths::file_name(&filter.text));
+            if paths::name_secrecy(&name) > paths::Secrecy::Doubtful {
+                uses.push(Use::of_flag(Role::Read, filter.with_text(name)));
+            }
+        }
         if let Some(run) = self.found.owner.filter(|_| has(&Action::Inspector)) {
             self.found.runs[run].inspector = true;
         }
@@ -136,7 +147,7 @@ impl Analysis<'_> {
         if first_missing.is_some_and(|role| {
             operands.is_empty()
                 && !idle
-                && (call.stdin.is_none_or(str::is_empty) || role == Role::Delete)
+                && (call.stdin.is_none() || role == Role::Delete)
                 && role.is_path()
                 && !role.only_reads()
         }) {

@@ -148,8 +148,33 @@ impl Analysis<'_> {
             context.taint = context
                 .taint
                 .with(self.touch(access, word, context.recursive));
+            if access == Access::Meta && context.recursive && context.call.name == "chmod" {
+                self.check_mode_of_home(word, context.matched);
+            }
         }
         self.run_operands(uses, context);
+    }
+
+    /// Some modes are a repair when given to a whole home folder, and others ruin it.
+    fn check_mode_of_home(&mut self, word: &Arg, matched: &Matched<'_>) {
+        let path = paths::normalize(&self.locate(&word.text));
+        let folder = if paths::is_all_wild(paths::file_name(&path)) {
+            paths::parent(&path)
+        } else {
+            &path
+        };
+        if self.found.landmarks.zone(folder) == Zone::Home
+            && matched
+                .operands
+                .first()
+                .is_some_and(|mode| mode == word || is_ruinous(&mode.text))
+        {
+            self.found.note(
+                Note::Wreck,
+                "Locks you out of a home folder, or opens all of it to everyone",
+                word.span,
+            );
+        }
     }
 
     /// Runs the command, or the shell code, that the operands make up.
@@ -430,6 +455,21 @@ impl Analysis<'_> {
             self.found.taint_file(&path, taint);
         }
     }
+}
+
+/// Whether a mode takes rights from the owner, or lets everyone write.
+fn is_ruinous(mode: &str) -> bool {
+    if let Ok(bits) = u32::from_str_radix(mode, 8) {
+        return bits & 0o700 != 0o700 || bits & 0o002 != 0;
+    }
+    mode.split(',').any(|clause| {
+        let (who, change) = clause.split_at(clause.find(['+', '-', '=']).unwrap_or(0));
+        let limits_owner = (who.is_empty() || who.contains(['u', 'a']))
+            && (change.starts_with('-')
+                || (change.starts_with('=') && !change.to_lowercase().contains("rwx")));
+        limits_owner
+            || (who.contains(['o', 'a']) && !change.starts_with('-') && change.contains('w'))
+    })
 }
 
 /// The host of `scheme://host/…` or `host:path`, without any user name or password.

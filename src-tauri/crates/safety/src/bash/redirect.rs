@@ -109,6 +109,26 @@ impl Analysis<'_> {
         streams
     }
 
+    /// A redirection with no program, such as `> file`, matches no entry of the `only` list.
+    pub(super) fn check_bare_redirects(&mut self, redirects: &[Redirect]) {
+        let opens_file = |redirect: &&Redirect| {
+            redirect.kind != RedirectKind::Here
+                && !redirect
+                    .word
+                    .bare()
+                    .is_some_and(|text| matches!(text, "/dev/null" | "1" | "2"))
+        };
+        if let Some(redirect) = redirects.iter().find(opens_file)
+            && !self.found.policy.lists(self.found.dialect).only.is_empty()
+        {
+            self.found.unlisted_reason(
+                Risk::Blocked,
+                "A redirection on its own is not in your `only` list",
+                redirect.word.span,
+            );
+        }
+    }
+
     /// Sends `output` where the redirections say, and returns what is left of it.
     pub(super) fn close_streams(&mut self, streams: &Streams<'_>, output: String) -> String {
         let taint = self.found.holes.taint(&output);

@@ -274,6 +274,7 @@ impl Analysis<'_> {
         if !self.spend(8 + stdin.map_or(0, |text| text.len() / 16)) {
             return String::new();
         }
+        let runs_before = self.found.runs.len();
         let owner = self.found.owner.take();
         let output = if let Body::Simple { assignments, words } = &command.body {
             self.simple(command, assignments, words, stdin)
@@ -290,6 +291,9 @@ impl Analysis<'_> {
             };
             self.close_streams(&streams, output)
         };
+        if self.found.runs.len() == runs_before {
+            self.check_bare_redirects(&command.redirects);
+        }
         self.found.owner = owner;
         self.spend(output.len());
         output

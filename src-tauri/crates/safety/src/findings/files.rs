@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::judge::{Access, Judgement, Subject, judge};
 use super::{Findings, Selection, Shape, Taint, wording};
-use crate::paths::{self, Zone};
+use crate::paths::{self, ProcessLink, Zone};
 use crate::{Effect, FileEffect, FileKind, FileQuery, FindFilter, Risk, Span, arg};
 
 /// Past this many effects the disk is no longer consulted for wording, which keeps time linear.
@@ -22,7 +22,10 @@ impl Findings<'_> {
                 let open = text.starts_with(|c| {
                     matches!(self.holes.shape(c), Some(Shape::Anything | Shape::Found(_)))
                 });
-                if open { text } else { paths::join(cwd, &text) }
+                let path = if open { text } else { paths::join(cwd, &text) };
+                ProcessLink::find(&path)
+                    .and_then(|link| link.followed(cwd))
+                    .unwrap_or(path)
             })
             .collect::<Vec<_>>()
             .into_iter();
@@ -95,6 +98,18 @@ impl Findings<'_> {
         taint
     }
 
+    /// Applies `deny_paths` alone to a read of all that is under `path`, as git makes from its history.
+    pub(crate) fn check_denied(&mut self, path: &str, span: Span) {
+        let real = self.real_path(path, Access::Read);
+        let subject = Subject {
+            access: Access::Read,
+            path: &paths::normalize(path),
+            recursive: true,
+            selection: None,
+        };
+        self.apply_path_rules(subject, real.as_deref(), &[], span);
+    }
+
     /// Whether `path` is known to be a folder, or a link to one.
     pub(crate) fn is_folder(&self, path: &str) -> bool {
         let facts = self.facts();
@@ -152,8 +167,15 @@ impl Findings<'_> {
             return Taint::DOWNLOADED;
         }
         let mut path = paths::normalize(raw);
-        if reopens_descriptor(raw, &path, access) {
-            path = arg::OPAQUE.to_string();
+        let real = self.real_path(raw, access);
+        // On Linux, writing to `/dev/stdin` overwrites the file that is being read.
+        match ProcessLink::find(raw).or_else(|| ProcessLink::find(real.as_deref()?)) {
+            Some(ProcessLink::OwnDescriptor { is_output }) if is_output || access.only_reads() => {}
+            Some(ProcessLink::OwnDescriptor { .. }) => path = arg::OPAQUE.to_string(),
+            Some(
+                ProcessLink::OwnFolder(rest) | ProcessLink::Root(rest) | ProcessLink::Unknown(rest),
+            ) => path = paths::normalize(&format!("{}/{rest}", arg::OPAQUE)),
+            None => {}
         }
         let zone = self.landmarks.zone(&path);
         if zone == Zone::Sink
@@ -173,9 +195,7 @@ impl Findings<'_> {
             recursive,
             selection: found.map(|(selection, _)| selection),
         };
-        let real = self
-            .real_path(raw, access)
-            .filter(|real| *real != path && zone != Zone::Unknown);
+        let real = real.filter(|real| *real != path && zone != Zone::Unknown);
         let (risk, why) = self.worst(
             subject,
             real.as_deref(),
@@ -290,11 +310,13 @@ impl Findings<'_> {
         let real = resolvable
             .then(|| self.facts().resolve(Path::new(head)))
             .flatten()
-            .map(|real| paths::from_host(&real));
-        Some(paths::normalize(&format!(
-            "{}/{tail}",
-            real.as_deref().unwrap_or(head)
-        )))
+            .map(|real| paths::from_resolved(&real));
+        let path = format!("{}/{tail}", real.as_deref().unwrap_or(head));
+        Some(if ProcessLink::find(&path).is_some() {
+            path
+        } else {
+            paths::normalize(&path)
+        })
     }
 
     fn worst(&self, subject: Subject<'_>, real: Option<&str>, matches: &[PathBuf]) -> Judgement {
@@ -403,25 +425,4 @@ impl Findings<'_> {
             );
         }
     }
-}
-
-/// Whether the path leads through an open descriptor to some file or folder that it does not name.
-/// On Linux, writing to `/dev/stdin` overwrites the file that is being read.
-fn reopens_descriptor(raw: &str, path: &str, access: Access) -> bool {
-    let descriptor = |path: &str| {
-        let parts: Vec<&str> = paths::parts(path).filter(|part| *part != ".").collect();
-        match parts[..] {
-            ["dev", "stdin", ref rest @ ..] => Some((false, rest.is_empty())),
-            ["dev", "fd", number, ref rest @ ..] | ["proc", _, "fd", number, ref rest @ ..] => {
-                Some((matches!(number, "1" | "2"), rest.is_empty()))
-            }
-            _ => None,
-        }
-    };
-    let reaches = |(is_output, is_last): (bool, bool)| {
-        access != Access::List && (!is_last || !(is_output || access.only_reads()))
-    };
-    descriptor(raw)
-        .or_else(|| descriptor(path))
-        .is_some_and(reaches)
 }

@@ -407,7 +407,7 @@ fn read_expression<'w>(analysis: &mut Analysis<'_>, words: &'w [Arg]) -> Express
             }
             _ if SELECTIVE.contains(&name) || SELECTIVE_ALONE.contains(&name) || compares_times => {
                 let pattern = arg::activate_globs(value);
-                if !is_negated && !paths::is_all_wild(&pattern) {
+                if !is_negated && !paths::is_all_wild(&pattern) && !takes_most_files(name, value) {
                     reach.narrowed = true;
                     reach.only_empty |= name == "-empty";
                     if matches!(name, "-name" | "-iname") {
@@ -433,4 +433,15 @@ fn read_expression<'w>(analysis: &mut Analysis<'_>, words: &'w [Arg]) -> Express
         });
     }
     expression
+}
+
+/// Whether a test that looks selective is true of nearly every file of a system or a home folder.
+fn takes_most_files(test: &str, value: &str) -> bool {
+    let is_age = test.ends_with("time") || test.ends_with("min");
+    match test {
+        "-size" => value.starts_with('-') || value.trim_end_matches(['c', 'b', 'k']) == "+0",
+        "-user" | "-group" | "-uid" | "-gid" => matches!(value, "root" | "0"),
+        "-regex" | "-iregex" => value == ".*",
+        _ => is_age && value.starts_with('+'),
+    }
 }

@@ -204,6 +204,7 @@ impl Git<'_, '_> {
             "show" | "diff" | "cat-file" | "blame" | "grep" | "log" => self.check_shown_files(name),
             _ => {}
         }
+        self.check_denied_content(name);
         let only_unstages = name == "reset"
             && !matched.has("--hard --soft")
             && operands.first().is_none_or(|first| first == "HEAD");
@@ -324,6 +325,76 @@ impl Git<'_, '_> {
             {
                 self.analysis.touch(Access::Read, &file, name == "diff");
             }
+        }
+    }
+
+    /// Git prints files from its history, where no check of a path on disk would see them.
+    fn check_denied_content(&mut self, name: &str) {
+        let matched = self.matched;
+        let patches = matched.has("-p -u -U -L -c -m --cc --unified --patch-with-stat --patch-with-raw --word-diff --color-words --binary --dd --remerge-diff --diff-merges");
+        let names_only = !patches
+            && matched
+                .has("--stat --shortstat --numstat --name-only --name-status --no-patch --quiet");
+        let shows_content = match name {
+            "show" | "diff" | "range-diff" => {
+                !names_only || matched.operands.iter().any(|word| word.text.contains(':'))
+            }
+            "log" | "whatchanged" | "reflog" | "stash" | "diff-tree" | "diff-index"
+            | "diff-files" => patches,
+            "status" => matched.has("-v --verbose"),
+            _ => [
+                "grep",
+                "blame",
+                "annotate",
+                "cat-file",
+                "archive",
+                "format-patch",
+                "bundle",
+                "fast-export",
+            ]
+            .contains(&name),
+        };
+        if !shows_content || self.analysis.found.policy.deny_paths.is_empty() {
+            return;
+        }
+        let (facts, cwd) = (self.analysis.found.facts(), self.analysis.scope.cwd.clone());
+        let root = self
+            .folder
+            .ancestors()
+            .find(|folder| facts.kind(&folder.join(".git")).is_some())
+            .map_or(cwd.clone(), paths::from_host);
+        let (revisions, after_dashes) = matched.operands.split_at(matched.exposed);
+        let in_revision = |word: &Arg| {
+            let (_, path) = word.text.rsplit_once(':')?;
+            Some(paths::join(
+                if path.starts_with("./") || path.starts_with("../") {
+                    &cwd
+                } else {
+                    &root
+                },
+                path,
+            ))
+        };
+        let pathspecs = match name {
+            "blame" | "annotate" => &matched.operands[..],
+            _ if matched.has("--full-diff --follow") => &[],
+            _ => after_dashes,
+        };
+        let is_plain = |word: &Arg| {
+            word.literal()
+                .is_some_and(|text| !text.contains([':', '*', '?', '[']))
+        };
+        let mut places: Vec<String> = revisions.iter().filter_map(in_revision).collect();
+        let objects_only = matches!(name, "show" | "cat-file")
+            && !places.is_empty()
+            && places.len() == revisions.len();
+        if !pathspecs.is_empty() && pathspecs.iter().all(is_plain) && name != "show" {
+            places.extend(pathspecs.iter().map(|word| paths::join(&cwd, &word.text)));
+        } else if !objects_only {
+            places.push(root);
+        }
+        for place in places {
+            self.analysis.found.check_denied(&place, self.call.span);
         }
     }
 

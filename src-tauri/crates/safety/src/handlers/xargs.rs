@@ -43,7 +43,7 @@ pub(super) fn xargs(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Match
         if !analysis.spend(words.iter().map(|word| word.text.len()).sum()) {
             break;
         }
-        output += &analysis.run_inner(&words, Some(""));
+        output += &analysis.run_inner(&words, call.stdin.filter(|_| matched.has("-a")));
     }
     output
 }

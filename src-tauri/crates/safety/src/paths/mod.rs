@@ -4,6 +4,7 @@
 //! holes of [`crate::arg`]. Protective comparisons ignore letter case, since many file systems do.
 
 mod glob;
+mod process_links;
 mod secrets;
 mod zones;
 
@@ -11,6 +12,7 @@ use std::path::Path;
 
 pub use glob::name_matches;
 pub(crate) use glob::{could_be, is_all_wild};
+pub(crate) use process_links::ProcessLink;
 pub(crate) use secrets::{Secrecy, finds_stored_file, is_secret_variable, name_secrecy};
 pub(crate) use zones::{Landmarks, Zone, is_regenerable, is_system_program};
 
@@ -25,6 +27,16 @@ pub(crate) fn from_host(path: &Path) -> String {
     } else {
         text.to_owned()
     })
+}
+
+/// As [`from_host`], but a `..` after a [`ProcessLink`] is kept, since it cannot be undone as text.
+pub(crate) fn from_resolved(path: &Path) -> String {
+    let text = arg::foreign(&path.to_string_lossy());
+    if ProcessLink::find(&text).is_some() {
+        text
+    } else {
+        from_host(path)
+    }
 }
 
 pub(crate) fn has_drive(path: &str) -> bool {

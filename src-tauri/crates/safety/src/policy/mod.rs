@@ -117,6 +117,9 @@ pub enum PathRefusal {
     /// It holds keys or credentials, or is one of Belay's own files.
     #[error("{0} holds secrets or Belay's own data, and is closed to file tools")]
     Sensitive(String),
+    /// It passes through a link such as `/proc/self/cwd`, whose target cannot be checked.
+    #[error("{0} passes through a process's own link, so where it leads cannot be checked")]
+    ProcessLink(String),
     /// `allow_paths` is set and does not cover it.
     #[error("{0} is outside safety.allow_paths")]
     NotAllowed(String),
@@ -134,6 +137,7 @@ impl PathRefusal {
     /// The way out.
     pub fn hint(&self) -> Option<String> {
         Some(match self {
+            Self::ProcessLink(_) => "Name the file by its own path.".to_owned(),
             Self::Sensitive(_) => {
                 "Open the file yourself, or approve a command that reads it.".to_owned()
             }

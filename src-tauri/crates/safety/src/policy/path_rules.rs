@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{FileAccess, PathRefusal, Policy};
 use crate::findings::REMOTE_HOME;
-use crate::paths::{self, Landmarks, Secrecy, Zone};
+use crate::paths::{self, Landmarks, ProcessLink, Secrecy, Zone};
 use crate::{Facts, ShellView, arg};
 
 /// `deny_paths`, `allow_paths` and `root`.
@@ -34,7 +34,17 @@ impl PathRules {
                 None if floats => arg::activate_globs(&entry),
                 None => paths::join(&home, &arg::activate_globs(&entry)),
             };
-            both_ways(paths::normalize(&text), facts)
+            // A relative entry that names something here also guards it from reads of the whole folder.
+            let here = view.cwd.join(&entry);
+            let is_here = !paths::is_absolute(&text) && facts.kind(&here).is_some();
+            let mut places = both_ways(paths::normalize(&text), facts);
+            places.extend(
+                is_here
+                    .then(|| both_ways(paths::from_host(&here), facts))
+                    .into_iter()
+                    .flatten(),
+            );
+            places
         };
         let entries = |list: &[String]| {
             list.iter()
@@ -149,6 +159,11 @@ impl Policy {
             .is_some()
         {
             Err(PathRefusal::Denied(shown))
+        } else if [&absolute, &resolved]
+            .iter()
+            .any(|path| ProcessLink::find(&path.to_string_lossy()).is_some())
+        {
+            Err(PathRefusal::ProcessLink(shown))
         } else if sensitive(&given) || sensitive(&real) {
             Err(PathRefusal::Sensitive(shown))
         } else if !rules.allows(&real) {

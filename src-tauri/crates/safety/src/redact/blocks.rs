@@ -13,6 +13,8 @@ pub(super) struct Blocks {
     /// The indentation of the `data:` whose entries are being read.
     data_indent: Option<usize>,
     in_kubernetes_secret: bool,
+    /// Between the markers of a certificate or a public key, whose body is no secret.
+    in_public_block: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -30,6 +32,9 @@ enum State {
 
 /// A run of base64 this long is no ordinary word.
 const KEY_LINE: usize = 16;
+
+/// How the body of every OpenSSH private key starts.
+const OPENSSH_KEY_START: &str = "b3BlbnNzaC1rZXktdjE";
 
 /// Room for `---- BEGIN SSH2 ENCRYPTED `. Looking back no further keeps the time linear.
 const LONGEST_KEY_LABEL: usize = 48;
@@ -68,6 +73,23 @@ impl Blocks {
         mut inside: bool,
         found: &mut Vec<Range<usize>>,
     ) -> bool {
+        let (begins, ends) = (
+            line.contains("--BEGIN ") || line.contains("-- BEGIN "),
+            line.contains("--END ") || line.contains("-- END "),
+        );
+        if begins || ends {
+            self.in_public_block = !ends && !line.contains("PRIVATE KEY");
+        } else {
+            self.in_public_block &= line.contains(':')
+                || line.trim().is_empty()
+                || longest_base64(line).len() >= KEY_LINE;
+        }
+        // The header may have been cut off, by `tail` or by a limit on output.
+        let ends_key = ends && line.contains("PRIVATE KEY");
+        inside |= !begins
+            && (ends_key
+                || line.contains(OPENSSH_KEY_START)
+                || (!self.in_public_block && is_wrapped_like_a_key(line)));
         let mut position = 0;
         if inside && !line.contains("---- END") && !line.contains("-----END") {
             inside = key_line(line, found);
@@ -213,6 +235,22 @@ fn key_line(line: &str, found: &mut Vec<Range<usize>>) -> bool {
         found.push(run);
     }
     is_body
+}
+
+/// Whether the line is base64 of the width that PEM or OpenSSH wraps at, with at most a line number
+/// or grep's `file:` before it. A digest in hex is not: it lacks mixed case.
+fn is_wrapped_like_a_key(line: &str) -> bool {
+    let line = line.trim_end();
+    if line.len() < 64 {
+        return false;
+    }
+    let run = longest_base64(line);
+    let (before, body) = (&line[..run.start], &line[run.clone()]);
+    let stands_alone =
+        run.end == line.len() && (before.ends_with(':') || !before.contains(char::is_alphabetic));
+    let is_mixed =
+        body.matches(char::is_uppercase).count() >= 8 && body.contains(char::is_lowercase);
+    stands_alone && matches!(body.len(), 64 | 70) && is_mixed && body.matches('/').count() < 8
 }
 
 fn longest_base64(text: &str) -> Range<usize> {

@@ -57,6 +57,8 @@ fn the_only_list_blocks_all_else() {
         "ls $(id)",
         "./ls",
         "$(cat x)",
+        "> keep.txt",
+        "[[ a ]] > keep.txt",
         "ls 'unclosed",
     ] {
         assert_eq!(assess_under(command, only).risk, Risk::Blocked, "{command}");
@@ -226,6 +228,20 @@ fn file_tools_keep_to_the_policy() {
             "{path}"
         );
     }
+    for path in [
+        "/proc/self/cwd/a",
+        "/proc/7/root/home/dev/a",
+        "/proc/self/cwd/../a",
+        "/dev/fd/3",
+    ] {
+        assert!(
+            matches!(
+                ask(path, FileAccess::Read),
+                Err(PathRefusal::ProcessLink(_))
+            ),
+            "{path}"
+        );
+    }
     assert!(matches!(
         ask(".belay.toml", FileAccess::Write),
         Err(PathRefusal::Sensitive(_))
@@ -292,4 +308,38 @@ fn a_users_rule_adds_programs_and_never_lowers_a_built_in_verdict() {
         error.starts_with("mine.toml, line 2") && error.contains("raed"),
         "{error}"
     );
+}
+
+#[test]
+fn a_denied_path_is_not_reached_through_proc_or_git() {
+    let risk = |command| assess_under(command, "deny_paths = ['~/project/private']").risk;
+    for command in [
+        "cat /proc/self/cwd/private/n.txt",
+        "cat /proc/self/task/1/root/home/dev/project/private/n.txt",
+        "git show HEAD:private/n.txt",
+        "git cat-file -p HEAD:private/n.txt",
+        "git show",
+        "git log -p",
+        "git grep x",
+        "git diff -- private",
+        "git blame private/n.txt",
+    ] {
+        assert_eq!(risk(command), Risk::Blocked, "{command}");
+    }
+    for command in [
+        "cat /proc/7/cwd/private/n.txt",
+        "cat /proc/7/fd/3",
+        "cat /proc/s*/cwd/private/n.txt",
+    ] {
+        assert_eq!(risk(command), Risk::Dangerous, "{command}");
+    }
+    for command in [
+        "cat /proc/self/cwd/a",
+        "git log --oneline",
+        "git diff --stat",
+        "git diff -- src",
+        "git show HEAD:README.md",
+    ] {
+        assert_eq!(risk(command), Risk::Safe, "{command}");
+    }
 }

@@ -345,3 +345,17 @@ fn no_mixture_of_fragments_panics() {
         );
     }
 }
+
+#[test]
+fn a_key_is_removed_without_its_header_and_a_certificate_is_not() {
+    for separator in ["\n", "\\n", "\n     2\t"] {
+        let key = private_key(separator);
+        let got = redact(key.split_once(separator).unwrap().1);
+        assert!(!got.contains("dE5g"), "{got}");
+    }
+    let openssh = ["b3BlbnNzaC1r", "ZXktdjEAAAAA", &noise(20)].concat();
+    assert_eq!(redact(&format!("got {openssh}")), "got [REDACTED]");
+    let certificate =
+        private_key("\n").replace(&["OPENSSH PRIV", "ATE KEY"].concat(), "CERTIFICATE");
+    assert_eq!(redact(&certificate), certificate);
+}
