@@ -37,6 +37,7 @@ if [ "${1:-}" = --all ]; then
   need worker
   suite "the worker's build" cargo build --locked -p belay-llm --features llama
   suite "the worker" env BELAY_LLM="$target/debug/belay-llm" cargo test --locked -p belay-model -- --ignored worker
+  [ "$(uname)" != Linux ] || suite "the other platforms" .ci/cross-check.sh --all
 fi
 
 [ ${#failed[@]} = 0 ] || { say "failed: $(printf '%s; ' "${failed[@]}")"; exit 1; }

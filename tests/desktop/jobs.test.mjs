@@ -178,7 +178,7 @@ test("renaming 400 photos, and undoing it after a restart", { skip }, async (t) 
 test("mending a service, with a password that only the terminal gets", { skip }, async (t) => {
   const { desktop, provider, main } = await start(t, READS_UNASKED);
   const noise = "GET / 200\n".repeat(20_000);
-  desktop.write("web/log", `${noise}error: unknown directive "lisen"\nexiting\n`);
+  desktop.write("web/log", `${noise}error: unknown directive "lisen"\n${noise}`);
   desktop.write("web/site.conf", "lisen 80;\n");
   const mend =
     "sudo sed -i s/lisen/listen/ web/site.conf && grep -q '^listen' web/site.conf && echo reloaded";

@@ -70,10 +70,7 @@ fn main() -> Result<()> {
             (&others[number % others.len()], &vectors[number % SMALL]);
         let mut vector = vector.clone();
         vector[number / SMALL] ^= 7;
-        more.push((
-            database.start_run(&new_run(request.as_deref(), command))?,
-            vector,
-        ));
+        more.push((add(&database, request.as_deref(), command)?, vector));
     }
     database.add_meanings(&more)?;
     search("load the vectors first")?;
@@ -115,8 +112,8 @@ fn other_runs() -> Result<Vec<(Option<String>, String)>> {
     Ok(typed.chain(asked).collect())
 }
 
-fn new_run<'a>(request: Option<&'a str>, command: &'a str) -> NewRun<'a> {
-    NewRun {
+fn add(database: &Database, request: Option<&str>, command: &str) -> Result<i64> {
+    let id = database.start_run(&NewRun {
         conversation: None,
         request,
         command,
@@ -124,18 +121,18 @@ fn new_run<'a>(request: Option<&'a str>, command: &'a str) -> NewRun<'a> {
         host: None,
         risk: Risk::Moderate,
         provider: None,
-    }
-}
-
-fn add(database: &Database, request: Option<&str>, command: &str) -> Result<()> {
+    })?;
     let output = &Redacted::from_static("");
-    let end = RunEnd {
-        status: RunStatus::Exited,
-        exit_code: Some(0),
-        duration: Duration::ZERO,
-        output,
-    };
-    Ok(database.finish_run(database.start_run(&new_run(request, command))?, &end)?)
+    database.finish_run(
+        id,
+        &RunEnd {
+            status: RunStatus::Exited,
+            exit_code: Some(0),
+            duration: Duration::ZERO,
+            output,
+        },
+    )?;
+    Ok(id)
 }
 
 fn median(cases: &[Vec<&str>], search: impl Fn(&str) -> Result<()>) -> Result<Duration> {

@@ -159,7 +159,7 @@ fn overwrite_question(plan: &UndoPlan) -> Option<Question> {
     let conflicts = plan.conflicts().filter_map(|step| step.conflict.as_ref());
     let conflicts: BTreeSet<String> = conflicts.map(|why| why.replace('\n', "\\n")).collect();
     let mut question = Question::new(Topic::Overwrite, "Replace your later changes too?", "Replace")
-        .detail("These changed after the run. If you decline, they stay as they are and the rest is restored.");
+        .detail("These changed after the run. A file that is only moved back keeps its later content. If you decline, they stay as they are and the rest is restored.");
     question.risk = Risk::Dangerous;
     (!conflicts.is_empty()).then(|| question.about(&listing(conflicts.into_iter())))
 }

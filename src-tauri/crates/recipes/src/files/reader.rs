@@ -269,10 +269,14 @@ impl Reader<'_, '_> {
                 .extensions(at)
                 .filter(|_| folder.is_none() && !request.is(at, "@folder_name"))
             {
-                (
-                    Test::NotName(patterns),
-                    request.end_of(end, "@file_noun|one").unwrap_or(end),
-                )
+                let noun = request.end_of(end, "@file_noun|one");
+                // With no noun, "except config" may name a type or a folder, so both are spared.
+                let bare =
+                    (at..end).filter(|word| noun.is_none() && !request.is(*word, "and|or|&"));
+                let names = bare.map(|word| &request.tokens[word].text);
+                let names = names.filter(|name| name.chars().all(char::is_alphanumeric));
+                filters.extend(names.map(|name| Filter::Test(Test::Outside(name.to_string()))));
+                (Test::NotName(patterns), noun.unwrap_or(end))
             } else if name.trim_matches('.').is_empty() || name.contains(['[', '\\', '/', '~', '$'])
             {
                 return;

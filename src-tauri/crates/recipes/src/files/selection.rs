@@ -201,6 +201,13 @@ impl fmt::Display for Selection {
             let tests: Vec<String> = self.tests.iter().map(Test::to_string).collect();
             write!(f, " ({})", tests.join(", "))?;
         }
+        let by_age = self
+            .tests
+            .iter()
+            .any(|test| matches!(test, Test::Older(..)));
+        if by_age && self.kind == Kind::Folder {
+            f.write_str(", by each folder's own time, even if a file inside is newer")?;
+        }
         Ok(())
     }
 }

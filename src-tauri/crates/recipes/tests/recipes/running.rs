@@ -198,6 +198,17 @@ fn filters_select_the_files_that_were_asked_for() {
 }
 
 #[test]
+fn a_word_after_except_spares_the_folder_as_well_as_the_type() {
+    let scratch = prepared("mkdir -p a/build c/build go/build; touch {a,c,go}/build/out");
+    run(
+        &ask("remove build folders except c and go", None).command,
+        scratch.path(),
+    );
+    let kept = ["a", "c", "go"].map(|name| scratch.path().join(name).join("build/out").exists());
+    assert_eq!(kept, [false, true, true]);
+}
+
+#[test]
 fn an_existing_file_is_never_replaced_silently() {
     for request in [
         "rename old.txt to new.txt",
