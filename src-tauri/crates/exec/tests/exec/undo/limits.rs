@@ -65,8 +65,7 @@ fn a_held_change_that_is_let_through_makes_the_run_partial() {
     let outcome = held(&bench, OVERWRITE_BOTH, HeldAnswer::Proceed, || {});
     assert!(outcome.succeeded());
     assert!(
-        outcome.changes.gaps[0]
-            .ends_with("big was not saved: the undo store is limited to 1000 bytes")
+        outcome.changes.gaps[0].ends_with("big was not saved: the undo store is limited to 1.0 kB")
     );
     assert_eq!(bench.store.run(1).unwrap().state, RunState::Partial);
     assert_eq!(restore(&bench.store, 1, &[], OnConflict::Skip).restored, 1);
