@@ -40,6 +40,10 @@ pub(crate) fn parse(text: &str, origin: Origin) -> Result<Script, Unparsed> {
 }
 
 fn to_program(text: &str) -> Result<ast::Program, Unparsed> {
+    // The tokenizer never ends if the text stops on the line that opens a here-document with an empty
+    // marker. Two line breaks are needed, since a final backslash takes one.
+    let terminated = text.contains("<<").then(|| format!("{text}\n\n"));
+    let text = terminated.as_deref().unwrap_or(text);
     let options = ParserOptions::default();
     let tokenize = |text: &str| uncached_tokenize_str(text, &options.tokenizer_options());
     // Bash takes a backslash at the very end as itself.

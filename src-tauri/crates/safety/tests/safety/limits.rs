@@ -77,3 +77,27 @@ fn what_cannot_be_parsed_is_never_safe_and_its_readable_parts_still_count() {
         assert_eq!((verdict.risk, verdict.parsed), (risk, false), "{command}");
     }
 }
+
+#[test]
+fn a_here_document_with_an_empty_marker_gets_a_verdict() {
+    for rest in [
+        "<<'' ",
+        "\"\"<< \"\"<< ",
+        "<<'' <<'' \\",
+        "<<'' # note",
+        "$(cat <<  x ",
+        "<<'' ${a ",
+        "<<''\n<<'' ",
+    ] {
+        assert!(
+            assess(&format!("sudo ls; cat {rest}")).risk >= Risk::Dangerous,
+            "{rest}"
+        );
+    }
+}
+
+#[test]
+fn text_that_makes_the_parser_panic_is_not_parsed() {
+    let verdict = assess("<<$(\"\"<<\"\"\n)<<`#\n");
+    assert!(!verdict.parsed && verdict.risk > Risk::Safe);
+}
