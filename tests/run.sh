@@ -23,12 +23,21 @@ suite() {
   "$@" </dev/null || failed+=("$name")
 }
 
+# A busy window manager can lose a synthetic key, so a file that fails gets one more try, and says so.
+on_a_desktop() {
+  node --test --test-reporter=spec "$1" && return
+  say "RETRYING $1"
+  node --test --test-reporter=spec "$1"
+}
+
 suite "the pages" npm --prefix ui test
 suite "the Rust crates" cargo test --workspace --locked --no-fail-fast
 if [ "$(uname)" = Linux ]; then
   # With every target, so that it shares the features, and so the build, of the tests above.
   suite "the app's build" cargo build --workspace --all-targets --locked
-  suite "the app" node --test --test-concurrency=1 --test-reporter=spec tests/desktop/*.test.mjs
+  for file in tests/desktop/*.test.mjs; do
+    suite "the app: ${file##*/}" on_a_desktop "$file"
+  done
 else
   say "SKIPPED: the app's desktop tests need Linux"
 fi

@@ -220,11 +220,13 @@ export class Desktop {
   /** Presses a key at a native dialog until that closes. */
   async decline(title, key = "Escape") {
     await this.focused(title);
+    // The dialog ignores keys at first. A second press waits long, or it could reach the window behind.
+    let next = Date.now() + 700;
     await until(`“${title}” to close`, async () => {
       if (!(await this.window(title))) return true;
+      if (Date.now() < next) return false;
       await this.press(key);
-      // A second press must not reach the window behind.
-      await new Promise((resolve) => setTimeout(resolve, 300));
+      next = Date.now() + 5000;
     });
   }
 
