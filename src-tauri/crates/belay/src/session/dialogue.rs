@@ -69,10 +69,7 @@ impl Dialogue {
         self.recipe = recipe;
     }
 
-    pub(super) fn save(&mut self, belay: &Belay, conversation: i64) -> Result<()> {
-        for json in std::mem::take(&mut self.unsaved) {
-            belay.database()?.append_message(conversation, &json)?;
-        }
-        Ok(())
+    pub(super) fn take_unsaved(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.unsaved)
     }
 }

@@ -140,8 +140,8 @@ impl Transcript {
         observer.event(&event);
     }
 
-    /// Stores the items that changed, redacted.
-    pub(super) fn save(&self, belay: &Belay, conversation: i64, redactor: &Redactor) -> Result<()> {
+    /// The items that changed since the last call, redacted, as they are stored.
+    pub(super) fn take_unsaved(&self, redactor: &Redactor) -> Vec<(i64, String)> {
         let items: Vec<Item> = {
             let mut state = lock(&self.state);
             let unsaved = std::mem::take(&mut state.unsaved);
@@ -150,14 +150,13 @@ impl Transcript {
                 .filter_map(|id| state.item(id).cloned())
                 .collect()
         };
-        for item in items {
-            belay.database()?.put_item(
-                conversation,
+        let row = |item: &Item| {
+            (
                 item.id.cast_signed(),
-                &redacted_json::value(&item, redactor).to_string(),
-            )?;
-        }
-        Ok(())
+                redacted_json::value(item, redactor).to_string(),
+            )
+        };
+        items.iter().map(row).collect()
     }
 }
 

@@ -259,17 +259,14 @@ impl Turn {
         let Some(id) = self.core.transcript.conversation() else {
             return;
         };
-        let (core, dialogue) = (&self.core, &mut self.dialogue);
-        let mut save = || {
-            core.transcript.save(&core.belay, id, &core.redactor())?;
-            dialogue.save(&core.belay, id)?;
-            Ok::<_, Error>(
-                core.belay
-                    .database()?
-                    .set_conversation_cwd(id, &core.shell().cwd())?,
-            )
-        };
-        let saved = save();
+        let core = &self.core;
+        let (items, messages) = (
+            core.transcript.take_unsaved(&core.redactor()),
+            self.dialogue.take_unsaved(),
+        );
+        let saved = core.belay.database().and_then(|database| {
+            Ok(database.extend_conversation(id, &items, &messages, &core.shell().cwd())?)
+        });
         self.stored(saved);
     }
 }

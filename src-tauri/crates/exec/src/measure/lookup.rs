@@ -1,7 +1,9 @@
 //! The cheap look-ups that can change a verdict: links, globs and `PATH`. They are bounded by count
 //! and never by time, so the same disk always gives the same risk.
 
-use std::ffi::OsStr;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, FileType};
 use std::path::{Component, Path, PathBuf};
 
@@ -29,9 +31,34 @@ pub(super) fn kind(file_type: FileType) -> FileKind {
     }
 }
 
+/// These lead somewhere else for each process, so where they lead for this one is no guide.
+const PER_PROCESS: [&str; 6] = [
+    "/proc/self",
+    "/proc/thread-self",
+    "/dev/fd",
+    "/dev/stdin",
+    "/dev/stdout",
+    "/dev/stderr",
+];
+
+/// The links that one assessment has read. Most of its paths start with the same folders.
+#[derive(Debug, Default)]
+pub(super) struct Links(RefCell<BTreeMap<OsString, Option<PathBuf>>>);
+
+impl Links {
+    fn target(&self, path: &Path) -> Option<PathBuf> {
+        if let Some(known) = self.0.borrow().get(path.as_os_str()) {
+            return known.clone();
+        }
+        let target = fs::read_link(path).ok();
+        self.0.borrow_mut().insert(path.into(), target.clone());
+        target
+    }
+}
+
 /// Follows every link, as the kernel would. Unlike `canonicalize`, it also follows a link to something
 /// that does not exist yet, which is where a write through it would land.
-pub(super) fn resolve(path: &Path) -> Option<PathBuf> {
+pub(super) fn resolve(path: &Path, known: &Links) -> Option<PathBuf> {
     let reversed = |path: &Path| {
         path.components()
             .rev()
@@ -50,17 +77,7 @@ pub(super) fn resolve(path: &Path) -> Option<PathBuf> {
             Component::Prefix(_) | Component::RootDir => real.push(part),
             Component::Normal(name) => {
                 real.push(name);
-                // These lead somewhere else for each process, so where they lead for this one is no guide.
-                let is_per_process = [
-                    "/proc/self",
-                    "/proc/thread-self",
-                    "/dev/fd",
-                    "/dev/stdin",
-                    "/dev/stdout",
-                    "/dev/stderr",
-                ]
-                .iter()
-                .any(|own| real == Path::new(own));
+                let is_per_process = PER_PROCESS.iter().any(|own| real.as_os_str() == *own);
                 if is_per_process {
                     return Some(
                         pending
@@ -69,7 +86,7 @@ pub(super) fn resolve(path: &Path) -> Option<PathBuf> {
                             .fold(real, |path, part| path.join(part)),
                     );
                 }
-                if let Ok(target) = fs::read_link(&real) {
+                if let Some(target) = known.target(&real) {
                     links += 1;
                     if links > MOST_LINKS {
                         return None;

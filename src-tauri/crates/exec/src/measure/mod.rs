@@ -37,6 +37,7 @@ pub struct DiskFacts {
     budget: Option<Duration>,
     started: OnceCell<Instant>,
     tracked: git::Tracked,
+    links: lookup::Links,
 }
 
 impl DiskFacts {
@@ -46,6 +47,7 @@ impl DiskFacts {
             budget: measure.then_some(FILE_BUDGET),
             started: OnceCell::new(),
             tracked: git::Tracked::default(),
+            links: lookup::Links::default(),
         }
     }
 
@@ -82,7 +84,7 @@ impl Facts for DiskFacts {
     }
 
     fn resolve(&self, path: &Path) -> Option<PathBuf> {
-        lookup::resolve(path)
+        lookup::resolve(path, &self.links)
     }
 
     fn glob(&self, pattern: &str) -> Option<Vec<PathBuf>> {

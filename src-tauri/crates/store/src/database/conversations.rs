@@ -91,25 +91,32 @@ impl Database {
         })
     }
 
-    /// Notes the folder that a conversation has moved to.
-    pub fn set_conversation_cwd(&self, id: i64, cwd: &Path) -> Result<(), DatabaseError> {
+    /// Adds to a conversation in one step: `items` by id, replacing any of the same id, `messages` to
+    /// and from the model, and the folder that it is now in.
+    pub fn extend_conversation(
+        &self,
+        id: i64,
+        items: &[(i64, String)],
+        messages: &[String],
+        cwd: &Path,
+    ) -> Result<(), DatabaseError> {
         self.record(|connection, _| {
+            if !touch(connection, id)? {
+                return Ok(());
+            }
             let sql = "UPDATE conversations SET cwd = ?1 WHERE id = ?2 AND cwd != ?1";
             connection
                 .prepare_cached(sql)?
                 .execute(params![cwd.to_string_lossy(), id])?;
-            Ok(())
-        })
-    }
-
-    /// Adds to what the model has been sent, or has said.
-    pub fn append_message(&self, conversation: i64, json: &str) -> Result<(), DatabaseError> {
-        self.record(|connection, _| {
-            if touch(connection, conversation)? {
-                let sql = "INSERT INTO messages (conversation, body) VALUES (?, ?)";
+            for (item, json) in items {
+                let sql = "REPLACE INTO items VALUES (?, ?, ?)";
                 connection
                     .prepare_cached(sql)?
-                    .execute(params![conversation, json])?;
+                    .execute(params![id, item, json])?;
+            }
+            for json in messages {
+                let sql = "INSERT INTO messages (conversation, body) VALUES (?, ?)";
+                connection.prepare_cached(sql)?.execute(params![id, json])?;
             }
             Ok(())
         })
@@ -121,19 +128,6 @@ impl Database {
             "SELECT body FROM messages WHERE conversation = ? ORDER BY id",
             conversation,
         )
-    }
-
-    /// Adds an item to the transcript, or replaces the one with this id.
-    pub fn put_item(&self, conversation: i64, id: i64, json: &str) -> Result<(), DatabaseError> {
-        self.record(|connection, _| {
-            if touch(connection, conversation)? {
-                let sql = "REPLACE INTO items VALUES (?, ?, ?)";
-                connection
-                    .prepare_cached(sql)?
-                    .execute(params![conversation, id, json])?;
-            }
-            Ok(())
-        })
     }
 
     /// A conversation's transcript, in the order of the items' ids.

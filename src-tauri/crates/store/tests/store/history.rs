@@ -13,8 +13,14 @@ fn converse(database: &Database, word: &str) -> (i64, i64) {
     database
         .add_request(Some(conversation), word, Path::new("/work"), None)
         .unwrap();
-    database.append_message(conversation, word).unwrap();
-    database.put_item(conversation, 1, word).unwrap();
+    database
+        .extend_conversation(
+            conversation,
+            &[(1, word.into())],
+            &[word.into()],
+            "/".as_ref(),
+        )
+        .unwrap();
     let run = NewRun {
         conversation: Some(conversation),
         request: Some(word),
@@ -150,9 +156,10 @@ fn a_conversation_keeps_its_messages_in_order_and_its_items_by_id() {
     let database = home.database();
     let (id, _) = converse(&database, "ports");
     converse(&database, "disks");
-    database.append_message(id, "second").unwrap();
-    database.put_item(id, 2, "later").unwrap();
-    database.put_item(id, 1, "amended").unwrap();
+    let items = [(2, "later".into()), (1, "amended".into())];
+    database
+        .extend_conversation(id, &items, &["second".into()], "/".as_ref())
+        .unwrap();
     database.rename_conversation(id, "Network").unwrap();
 
     let database = home.database();
@@ -181,7 +188,9 @@ fn what_is_forgotten_is_in_no_file() {
     assert!(database.forget_run(run).unwrap() && !database.forget_run(run).unwrap());
     assert_eq!(left(), [false, true, true]);
     assert!(database.delete_conversation(conversation).unwrap());
-    database.put_item(conversation, 2, "buffalo").unwrap();
+    database
+        .extend_conversation(conversation, &[(2, "buffalo".into())], &[], "/".as_ref())
+        .unwrap();
     assert_eq!(left(), [false, false, true]);
     database.forget_all().unwrap();
     assert_eq!(left(), [false, false, false]);
