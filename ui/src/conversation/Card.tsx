@@ -10,6 +10,7 @@ import { Fault } from "../parts/States";
 import { focusField } from "../state/draft";
 import { copy } from "../state/faults";
 import { isComposing } from "../state/keys";
+import { isRepeat } from "../state/repeat";
 import { useLoad } from "../state/load";
 import { send } from "../state/session";
 import { loadTerminal } from "../terminal/screens";
@@ -126,7 +127,7 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
               value={typed}
               onInput={(event) => setTyped(event.currentTarget.value)}
               onKeyDown={(event) => {
-                if (event.key === "Enter" && !event.repeat && !isComposing(event)) run(false);
+                if (event.key === "Enter" && !isRepeat(event) && !isComposing(event)) run(false);
               }}
             />
           )}

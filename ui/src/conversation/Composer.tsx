@@ -11,6 +11,7 @@ import { actions, useAction } from "../state/actions";
 import { draft, field, focusField } from "../state/draft";
 import { say } from "../state/faults";
 import { isComposing } from "../state/keys";
+import { isRepeat } from "../state/repeat";
 import { useLoad } from "../state/load";
 import { isEmpty, items, phase, running, send } from "../state/session";
 import { visible } from "../text/visible";
@@ -93,7 +94,7 @@ export function Composer({ children }: { children?: ComponentChildren }) {
     const completion = options[selected]?.completion;
     const busy = phase.value === "thinking" || phase.value === "running";
     if (event.key === "Enter" && !event.shiftKey) {
-      if (!event.repeat) enter();
+      if (!isRepeat(event)) enter();
     } else if (event.key === "ArrowDown" && options.length > 0)
       select(Math.min(selected + 1, options.length - 1));
     else if (event.key === "ArrowUp" && selected >= 0) select(selected - 1);

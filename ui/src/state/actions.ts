@@ -6,6 +6,7 @@ import type { ComponentChild } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { IconName } from "../parts/Icon";
 import { combination, isComposing, isMac } from "./keys";
+import { isRepeat, listenForFocus } from "./repeat";
 
 export interface Action {
   label: string;
@@ -52,11 +53,12 @@ export function outranksTerminal(event: KeyboardEvent): boolean {
 }
 
 export function listenForKeys() {
+  listenForFocus();
   addEventListener("keydown", (event) => {
     if (event.defaultPrevented || isComposing(event) || sheet.value) return;
     const action = actionFor(event);
     if (!action) return;
     event.preventDefault();
-    if (!event.repeat) action.run();
+    if (!isRepeat(event)) action.run();
   });
 }
