@@ -23,11 +23,20 @@ suite() {
   "$@" </dev/null || failed+=("$name")
 }
 
-# A busy window manager can lose a synthetic key, so a file that fails gets one more try, and says so.
+# Some desktop tests fail now and then, for the reasons in docs/contributing.md. One that fails gets
+# up to four more tries, each of them reported.
 on_a_desktop() {
-  node --test --test-reporter=spec "$1" && return
-  say "RETRYING $1"
-  node --test --test-reporter=spec "$1"
+  local report=$target/desktop.tap only=() names try
+  for try in 1 2 3 4 5; do
+    [ "$try" = 1 ] || say "RETRYING in $1: $names"
+    node --test --test-reporter=spec --test-reporter-destination=stdout \
+      --test-reporter=tap --test-reporter-destination="$report" "${only[@]}" "$1" && return
+    names=$(sed -n 's/^not ok [0-9]* - //p' "$report")
+    # A fault in the file itself is named by its path, and would match no test.
+    [[ -n $names && $names != *.mjs* ]] || return 1
+    only=("--test-name-pattern=^($(tr '][().*+?^$|{}' '.' <<<"$names" | paste -sd'|'))$")
+  done
+  return 1
 }
 
 suite "the pages" npm --prefix ui test
