@@ -75,7 +75,9 @@ impl Flow {
         self.skipping |= self.is_behind() && (!self.waits || now >= self.last_progress + PATIENCE);
         if self.skipping && self.pending.len() > BATCH_BYTES {
             let least = self.pending.len() - KEPT_BYTES;
-            let line_end = self.pending[least..].iter().position(|byte| *byte == b'\n');
+            // A line's end further on may be the output's last, and cutting there would keep nothing.
+            let nearby = &self.pending[least..least + KEPT_BYTES / 4];
+            let line_end = nearby.iter().position(|byte| *byte == b'\n');
             let cut = line_end.map_or(least, |at| least + at + 1);
             self.skipped += self.pending.drain(..cut).len() as u64;
         }
@@ -137,5 +139,16 @@ mod tests {
         flow.acknowledge(WINDOW_BYTES, now + PATIENCE);
         let batch = flow.take(now + PATIENCE).unwrap();
         assert_eq!(batch.skipped as usize + batch.bytes.len(), 11 * BATCH_BYTES);
+    }
+
+    #[test]
+    fn skipping_keeps_the_end_of_one_long_line() {
+        let now = Instant::now();
+        let mut flow = Flow::new(true, now);
+        while offer(&mut flow, now).is_some() {}
+        flow.pending.extend(b"the end\r\n");
+        assert!(flow.take(now + PATIENCE).is_none());
+        let batch = flow.take_all(now + PATIENCE).unwrap();
+        assert!(batch.skipped > 0 && batch.bytes.ends_with(b"yythe end\r\n"));
     }
 }
