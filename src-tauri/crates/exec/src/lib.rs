@@ -22,7 +22,7 @@ pub use confine::{
 };
 pub use error::ExecError;
 pub use gate::{Action, Answer, Approved, Confirmer, Gate, GateOptions, Plan, Refusal, Request};
-pub use helper::helper_entry;
+pub use helper::{helper_entry, prepare_helper};
 pub use measure::{DiskFacts, Surroundings};
 pub use preview::{Preview, preview};
 pub use remote::{Host, RemoteSystem, connect, ssh_hosts};

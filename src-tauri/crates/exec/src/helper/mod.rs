@@ -4,6 +4,8 @@
 //! it. Windows needs none, since a job object does that work.
 
 #[cfg(unix)]
+mod process;
+#[cfg(unix)]
 pub(crate) mod processes;
 #[cfg(unix)]
 pub(crate) mod protocol;
@@ -11,14 +13,25 @@ pub(crate) mod protocol;
 mod session;
 #[cfg(unix)]
 mod shell;
+#[cfg(target_os = "linux")]
+mod spare;
 
 #[cfg(unix)]
-pub(crate) use unix::{RUN_ARGUMENT, program};
+pub(crate) use process::Helper;
 
 /// Must be the first line of `main` in any program that runs commands. In a helper it never returns.
 pub fn helper_entry() {
     #[cfg(unix)]
     unix::enter();
+}
+
+/// Makes the next run start sooner, in a program that is about to run one command and exit. It has
+/// an effect only on Linux, and only before the program has a second thread.
+pub fn prepare_helper() {
+    #[cfg(target_os = "linux")]
+    if let Err(error) = spare::fork() {
+        tracing::debug!(%error, "no helper was prepared");
+    }
 }
 
 #[cfg(unix)]
@@ -28,7 +41,7 @@ mod unix {
 
     use crate::ExecError;
 
-    pub(crate) const RUN_ARGUMENT: &str = "__belay-run";
+    pub(super) const RUN_ARGUMENT: &str = "__belay-run";
 
     /// Without the entry point, starting ourselves again would run the host's `main` twice.
     static CAN_BE_HELPER: AtomicBool = AtomicBool::new(false);
@@ -44,7 +57,7 @@ mod unix {
     }
 
     /// The program to start as a helper: `chosen`, or else the running one.
-    pub(crate) fn program(chosen: Option<&Path>) -> Result<PathBuf, ExecError> {
+    pub(super) fn program(chosen: Option<&Path>) -> Result<PathBuf, ExecError> {
         if let Some(chosen) = chosen {
             return Ok(chosen.to_owned());
         }

@@ -54,7 +54,9 @@ pub(super) fn lead_session() -> io::Result<()> {
             libc::signal(signal, libc::SIG_IGN);
         }
         libc::signal(libc::SIGCHLD, libc::SIG_DFL);
-        check(libc::setsid())?;
+        if libc::getsid(0) != libc::getpid() {
+            check(libc::setsid())?;
+        }
         check(libc::ioctl(TERMINAL, libc::TIOCSCTTY as _, 0))
     }
 }

@@ -4,12 +4,11 @@
 use std::collections::VecDeque;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
-use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use portable_pty::MasterPty;
@@ -19,8 +18,8 @@ use super::pump::{End, Happening};
 use super::waiting::Signs;
 use crate::confine::Prepared;
 use crate::helper::protocol::{self, Bytes, Launch, Message, Order, REPORT_FD, SCRIPT_FD};
-use crate::helper::{self, processes};
-use crate::shell::{Channels, Invocation, lock};
+use crate::helper::{Helper, processes};
+use crate::shell::{Channels, Invocation};
 use crate::{ExecError, HeldAnswer};
 
 /// The most that one wait reads, so that orders are obeyed throughout a flood.
@@ -69,8 +68,7 @@ pub(super) struct Terminal {
     master: File,
     is_open: bool,
     tty: PathBuf,
-    helper: Child,
-    socket: UnixStream,
+    helper: Helper,
     /// What the helper has said that has not been handled.
     heard: Vec<u8>,
     /// Keys are kept back until the shell is in the foreground to get them.
@@ -87,19 +85,10 @@ impl Terminal {
         helper: Option<&Path>,
         size: Size,
     ) -> Result<Self, ExecError> {
-        let program = helper::program(helper)?;
         let no_terminal = ExecError::system("open a terminal");
         let (pty, master, tty, slave) = open_pty(size).map_err(&no_terminal)?;
         let waker = Arc::new(Waker::new().map_err(&no_terminal)?);
-        let (socket, theirs) = UnixStream::pair().map_err(&no_terminal)?;
-        // The shell's variables stay out of the helper, which is not confined.
-        let helper = Command::new(program)
-            .arg(helper::RUN_ARGUMENT)
-            .stdin(OwnedFd::from(theirs))
-            .stdout(master.try_clone().map_err(&no_terminal)?)
-            .stderr(slave)
-            .spawn()
-            .map_err(ExecError::system("start Belay's helper process"))?;
+        let helper = Helper::start(helper, &master, slave)?;
 
         let env = invocation.env.into_iter();
         let launch = Launch {
@@ -114,14 +103,13 @@ impl Terminal {
             confinement: prepared.map(Prepared::spec),
         };
         // If the helper has died already, the first wait reports it.
-        let _ = protocol::send(&socket, &launch);
+        let _ = protocol::send(&helper.socket, &launch);
         Ok(Self {
             pty,
             master,
             is_open: true,
             tty,
             helper,
-            socket,
             heard: Vec::new(),
             started: false,
             typed: VecDeque::new(),
@@ -174,11 +162,11 @@ impl Terminal {
     }
 
     pub(super) fn stop(&mut self) {
-        let _ = protocol::send(&self.socket, &Order::Stop);
+        let _ = protocol::send(&self.helper.socket, &Order::Stop);
     }
 
     pub(super) fn decide(&mut self, answer: HeldAnswer) {
-        let _ = protocol::send(&self.socket, &Order::Decide(answer));
+        let _ = protocol::send(&self.helper.socket, &Order::Decide(answer));
     }
 
     pub(super) fn hides_input(&self) -> bool {
@@ -187,7 +175,7 @@ impl Terminal {
     }
 
     pub(super) fn signs(&self) -> Signs {
-        let tree = processes::tree(self.helper.id());
+        let tree = processes::tree(self.helper.pid);
         let reading: Vec<_> = (tree.iter())
             .map(|process| processes::is_reading(process, &self.tty))
             .collect();
@@ -202,11 +190,9 @@ impl Terminal {
 
     /// Closes the terminal on this side. The helper keeps it for any jobs.
     pub(super) fn release(self) -> Survivors {
-        let _ = protocol::send(&self.socket, &Order::Release);
+        let _ = protocol::send(&self.helper.socket, &Order::Release);
         Survivors {
-            helper_pid: self.helper.id(),
-            helper: Mutex::new(self.helper),
-            socket: self.socket,
+            helper: self.helper,
         }
     }
 
@@ -224,7 +210,7 @@ impl Terminal {
                 },
                 wanted,
             ),
-            (self.socket.as_raw_fd(), libc::POLLIN),
+            (self.helper.socket.as_raw_fd(), libc::POLLIN),
             (self.waker.1.as_raw_fd(), libc::POLLIN),
         ]
         .map(|(fd, events)| libc::pollfd {
@@ -263,7 +249,7 @@ impl Terminal {
 
     fn hear(&mut self) -> Option<Happening> {
         let mut chunk = [0; 32 << 10];
-        match self.socket.read(&mut chunk) {
+        match self.helper.socket.read(&mut chunk) {
             Ok(count @ 1..) => self.heard.extend_from_slice(&chunk[..count]),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Ok(0) | Err(_) => return Some(self.lose("Belay's helper process ended unexpectedly")),
@@ -302,7 +288,7 @@ impl Terminal {
 
     /// With no helper to do it, ends what is left of the session from here.
     fn lose(&mut self, reason: &str) -> Happening {
-        processes::signal_tree(self.helper.id(), &[libc::SIGKILL]);
+        processes::signal_tree(self.helper.pid, &[libc::SIGKILL]);
         Happening::Ended(End {
             failure: Some(reason.to_owned()),
             ..End::default()
@@ -312,24 +298,22 @@ impl Terminal {
 
 /// The processes that outlive the shell, if any, and the helper that stays with them.
 pub(crate) struct Survivors {
-    helper_pid: u32,
-    helper: Mutex<Child>,
-    socket: UnixStream,
+    helper: Helper,
 }
 
 impl Survivors {
     pub(crate) fn pids(&self) -> Vec<u32> {
-        let tree = processes::tree(self.helper_pid);
+        let tree = processes::tree(self.helper.pid);
         tree.iter().map(|process| process.pid).collect()
     }
 
     pub(crate) fn stop(&self) {
-        let _ = protocol::send(&self.socket, &Order::Stop);
+        let _ = protocol::send(&self.helper.socket, &Order::Stop);
     }
 
     /// Blocks until all have ended.
     pub(super) fn wait(&self) {
-        let _ = lock(&self.helper).wait();
+        self.helper.wait();
     }
 }
 
