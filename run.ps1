@@ -55,16 +55,19 @@ function Assert-WorkerTools {
     }
 }
 
-function Invoke-Build($Flags) {
-    if ($build -eq 'release') { $Flags += '--release' }
-    if (Test-Path -LiteralPath (Get-Built belay)) { $Flags += '--quiet' }
-    cargo build --locked --manifest-path (Join-Path $root 'Cargo.toml') @Flags
+# The features are always those of the whole workspace, so that building one program never makes
+# another stale.
+function Invoke-Build($Programs) {
+    $flags = @('--workspace', '--features', 'belay-llm/llama') + @($Programs | ForEach-Object { '--bin', $_ })
+    if ($build -eq 'release') { $flags += '--release' }
+    if (Test-Path -LiteralPath (Get-Built belay)) { $flags += '--quiet' }
+    cargo build --locked --manifest-path (Join-Path $root 'Cargo.toml') @flags
     if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }
 }
 
 function Build-Worker {
     Assert-WorkerTools
-    Invoke-Build @('-p', 'belay-llm', '--features', 'llama')
+    Invoke-Build @('belay-llm')
 }
 
 function Invoke-Tests {
@@ -88,7 +91,7 @@ function New-Installer {
     if (-not $programs) {
         Assert-WorkerTools
         $script:build = 'release'
-        Invoke-Build @('-p', 'belay-desktop', '-p', 'belay-cli', '-p', 'belay-llm', '--features', 'belay-llm/llama')
+        Invoke-Build @('belay-desktop', 'belay', 'belay-llm')
         $programs = Join-Path $target 'release'
     }
     $stage = [IO.Path]::Combine($root, 'target', 'package')
@@ -144,12 +147,12 @@ if ($wantsWorker -and -not (Test-Path -LiteralPath (Get-Built belay-llm))) { Bui
 
 if ($words.Count -eq 0 -and -not $env:SSH_CONNECTION) {
     Assert-Node
-    Invoke-Build @('-p', 'belay-desktop', '-p', 'belay-cli')
+    Invoke-Build @('belay-desktop', 'belay')
     & (Get-Built belay-desktop)
     exit
 }
 
-Invoke-Build @('-p', 'belay-cli')
+Invoke-Build @('belay')
 $belay = Get-Built belay
 if ($words.Count -eq 0) {
     & $belay

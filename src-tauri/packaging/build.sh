@@ -26,7 +26,7 @@ if [ -z "${BELAY_BIN:-}" ]; then
   install_npm_packages "$root/ui"
   BELAY_BIN=${CARGO_TARGET_DIR:-$root/target}/release
   cargo build --manifest-path "$root/Cargo.toml" --release --locked \
-    -p belay-desktop -p belay-cli -p belay-llm --features belay-llm/llama >&2
+    --workspace --features belay-llm/llama --bin belay-desktop --bin belay --bin belay-llm >&2
 fi
 for program in belay-desktop belay belay-llm; do
   [ -x "$BELAY_BIN/$program" ] || fail "$BELAY_BIN has no $program. Build it, or unset BELAY_BIN to build all three."
