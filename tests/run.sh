@@ -23,29 +23,13 @@ suite() {
   "$@" </dev/null || failed+=("$name")
 }
 
-# Some desktop tests fail now and then, for the reasons in docs/contributing.md. One that fails gets
-# up to four more tries, each of them reported.
-on_a_desktop() {
-  local report=$target/desktop.tap only=() names try
-  for try in 1 2 3 4 5; do
-    [ "$try" = 1 ] || say "RETRYING in $1: $names"
-    node --test --test-reporter=spec --test-reporter-destination=stdout \
-      --test-reporter=tap --test-reporter-destination="$report" "${only[@]}" "$1" && return
-    names=$(sed -n 's/^not ok [0-9]* - //p' "$report")
-    # A fault in the file itself is named by its path, and would match no test.
-    [[ -n $names && $names != *.mjs* ]] || return 1
-    only=("--test-name-pattern=^($(tr '][().*+?^$|{}' '.' <<<"$names" | paste -sd'|'))$")
-  done
-  return 1
-}
-
 suite "the pages" npm --prefix ui test
 suite "the Rust crates" cargo test --workspace --locked --no-fail-fast
 if [ "$(uname)" = Linux ]; then
   # With every target, so that it shares the features, and so the build, of the tests above.
   suite "the app's build" cargo build --workspace --all-targets --locked
   for file in tests/desktop/*.test.mjs; do
-    suite "the app: ${file##*/}" on_a_desktop "$file"
+    suite "the app: ${file##*/}" node --test --test-reporter=spec "$file"
   done
 else
   say "SKIPPED: the app's desktop tests need Linux"

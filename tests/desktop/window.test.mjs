@@ -271,6 +271,49 @@ describe("the main window", { skip: skip || lacking("xclip") }, () => {
     await main.see(".welcome");
   });
 
+  test("the view follows the end when content shrinks and grows within a frame", async () => {
+    await afresh();
+    const resize = (...heights) => {
+      const column = document.querySelector(".column");
+      for (const height of heights) {
+        column.style.minHeight = `${height}px`;
+        column.getBoundingClientRect();
+      }
+    };
+    const isAtEnd = () => {
+      const { scrollHeight, scrollTop, clientHeight } = document.querySelector(".transcript");
+      return scrollTop > 0 && scrollHeight - scrollTop - clientHeight < 2;
+    };
+    await main.exec("echo followed");
+    await main.run(resize, 3000);
+    await until("the end", () => main.run(isAtEnd));
+    await main.run(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+    await main.run(resize, 2000, 2500);
+    await until("the new end", () => main.run(isAtEnd));
+  });
+
+  test("keys that outrun a picker's list act on the list for what was typed", async () => {
+    await afresh();
+    desktop.write("pictures/holiday/marker", "");
+    await desktop.press("ctrl+g");
+    await main.focusOn(".picker-field input");
+    // No answer from the app can come between these.
+    await main.run(async () => {
+      const input = document.querySelector(".picker-field input");
+      for (const [text, key] of [
+        ["pic", "Tab"],
+        ["hol", "Enter"],
+      ]) {
+        input.value += text;
+        input.dispatchEvent(new InputEvent("input", { bubbles: true }));
+        await Promise.resolve();
+        input.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
+        await Promise.resolve();
+      }
+    });
+    await main.see(".bar", "~/pictures/holiday");
+  });
+
   test("the host picker is fed by the SSH config", async () => {
     await afresh();
     await desktop.press("ctrl+shift+g");

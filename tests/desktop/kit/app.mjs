@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Desktop, KIT } from "./desktop.mjs";
-import { freePort, until } from "./wait.mjs";
+import { freePort, until, within } from "./wait.mjs";
 
 const ROOT = resolve(KIT, "../../..");
 export const BIN = resolve(
@@ -48,10 +48,9 @@ export class App {
       "webkitgtk:browserOptions": { binary: program, args },
       timeouts: { script: 120_000 },
     };
-    const session = await Promise.race([
-      app.call("POST", "/session", { capabilities: { alwaysMatch } }),
-      app.driver.ended,
-    ]);
+    const started = app.call("POST", "/session", { capabilities: { alwaysMatch } });
+    const session = await within(`${program} to start`, Promise.race([started, app.driver.ended]));
+    assert.ok(session?.sessionId, `WebDriver ended: ${desktop.output()}`);
     app.url += `/session/${session.sessionId}`;
     await pause(settle);
     app.main = await app.#page("Belay");

@@ -12,7 +12,7 @@ export async function until(what, probe) {
   for (let delay = 15; ; delay = Math.min(delay * 1.5, 200)) {
     let last;
     try {
-      last = await probe();
+      last = await within("an answer", probe());
       if (last) return last;
     } catch (error) {
       last = error.message;
@@ -20,6 +20,15 @@ export async function until(what, probe) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}. Last seen: ${last}`);
     await pause(delay);
   }
+}
+
+/** Fails when `work` has not settled in time. */
+export function within(what, work) {
+  let timer;
+  const late = new Promise((_, fail) => {
+    timer = setTimeout(() => fail(new Error(`Gave up waiting for ${what}.`)), PATIENCE);
+  });
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }
 
 /** Listens on a free port of the loopback. */

@@ -6,13 +6,13 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import * as backend from "../backend";
 import type { Suggestion } from "../generated/protocol";
 import { Icon } from "../parts/Icon";
+import { useOptions } from "../parts/offers";
 import { type Option, Options, steering } from "../parts/Options";
 import { actions, useAction } from "../state/actions";
 import { draft, field, focusField } from "../state/draft";
 import { say } from "../state/faults";
 import { isComposing } from "../state/keys";
 import { isRepeat } from "../state/repeat";
-import { useLoad } from "../state/load";
 import { isEmpty, items, phase, running, send } from "../state/session";
 import { visible } from "../text/visible";
 
@@ -51,12 +51,16 @@ function asOption({ origin, title, request, command }: Suggestion): Option {
 /** `children` sit beside the field. */
 export function Composer({ children }: { children?: ComponentChildren }) {
   const text = draft.value;
-  const [selected, select] = useState(-1);
   const [dismissed, setDismissed] = useState(false);
   // A follow-up is about the conversation, which the recipes' names would only cover up.
-  const wanted = text.trim().length > 1 && !dismissed && (isEmpty.value || text.startsWith("!"));
-  const suggestions = useLoad(async () => (wanted ? backend.suggest(text) : []), [text, wanted]);
-  const options = wanted ? (suggestions.value ?? []).slice(0, MOST_SUGGESTIONS).map(asOption) : [];
+  const suits = (typed: string) =>
+    typed.trim().length > 1 && !dismissed && (isEmpty.value || typed.startsWith("!"));
+  const offer = async (typed: string) =>
+    suits(typed) ? (await backend.suggest(typed)).slice(0, MOST_SUGGESTIONS).map(asOption) : [];
+  const wanted = suits(text);
+  const list = useOptions(draft, offer, -1, wanted);
+  const options = wanted ? list.options : [];
+  const selecting = wanted && list.selecting;
   const cancel = () => send({ type: "cancel" });
 
   useAction(
@@ -72,13 +76,12 @@ export function Composer({ children }: { children?: ComponentChildren }) {
   }, [text]);
 
   const change = (next: string) => {
-    draft.value = next;
-    select(-1);
+    list.type(next);
     setDismissed(false);
   };
   const enter = () => {
-    const option = options[selected];
-    if (option) option.choose();
+    if (selecting || list.isWaiting())
+      list.take((option) => (option ? option.choose() : submit(draft.value)));
     else if (draft.value) submit(draft.value);
     else
       actions()
@@ -91,15 +94,13 @@ export function Composer({ children }: { children?: ComponentChildren }) {
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (isComposing(event)) return;
-    const completion = options[selected]?.completion;
     const busy = phase.value === "thinking" || phase.value === "running";
     if (event.key === "Enter" && !event.shiftKey) {
       if (!isRepeat(event)) enter();
-    } else if (event.key === "ArrowDown" && options.length > 0)
-      select(Math.min(selected + 1, options.length - 1));
-    else if (event.key === "ArrowUp" && selected >= 0) select(selected - 1);
+    } else if (event.key === "ArrowDown" && wanted && (options.length > 0 || !list.fresh)) list.move(1);
+    else if (event.key === "ArrowUp" && selecting) list.move(-1);
     else if (event.key === "ArrowUp" && !text) recall();
-    else if (event.key === "Tab" && completion) change(completion);
+    else if (event.key === "Tab" && selecting) list.complete();
     else if (event.key === "c" && event.ctrlKey && busy && !text) cancel();
     else {
       if (event.key === "Escape") setDismissed(true);
@@ -117,7 +118,7 @@ export function Composer({ children }: { children?: ComponentChildren }) {
           ref={field}
           rows={1}
           aria-label="Request"
-          {...steering("suggestions", options, selected)}
+          {...steering("suggestions", options, list.selected)}
           placeholder={PLACEHOLDERS[phase.value]}
           spellcheck={false}
           autocapitalize="off"
@@ -128,7 +129,7 @@ export function Composer({ children }: { children?: ComponentChildren }) {
         />
         {children}
       </div>
-      <Options id="suggestions" label="Suggestions" options={options} selected={selected} />
+      <Options id="suggestions" label="Suggestions" options={options} selected={list.selected} />
     </div>
   );
 }

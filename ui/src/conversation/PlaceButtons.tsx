@@ -1,6 +1,5 @@
 // Where commands run, always in view and one key from changing: the folder and the host.
 
-import { useState } from "preact/hooks";
 import * as backend from "../backend";
 import { ActionButton } from "../parts/Button";
 import type { Option } from "../parts/Options";
@@ -38,40 +37,36 @@ export function PlaceButtons() {
   );
 }
 
-function FolderPicker() {
-  const [query, setQuery] = useState("");
-  const found = useLoad(() => backend.folders(query), [query]);
-  const go = (path: string) => {
-    send({ type: "set_folder", path });
-    focusField();
-  };
+async function foldersFor(query: string): Promise<Option[]> {
   const option = (path: string, detail?: string): Option => ({
     icon: "folder",
     label: visible(path),
     detail,
     completion: `${path.replace(/\/$/, "")}/`,
-    choose: () => go(path),
+    choose: () => {
+      send({ type: "set_folder", path });
+      focusField();
+    },
   });
-  const folders = found.value ?? [];
-  const whole = query !== "" && (folders.length === 0 || /(^~|[\\/]|\.\.)$/.test(query));
+  const folders = await backend.folders(query);
+  const whole = folders.length === 0 || folders.includes(query) || /(^~|[\\/]|\.\.)$/.test(query);
   const first = query ? (whole ? [option(query)] : []) : [option("~", "Home"), option("..", "Up one")];
+  return [...first, ...folders.filter((path) => path !== query).map((path) => option(path))];
+}
+
+function FolderPicker() {
   return (
     <Picker
       label="Working folder"
       icon="folder"
       placeholder="Type a path; Tab goes into a folder"
-      query={query}
-      onQuery={setQuery}
-      options={[...first, ...folders.map((path) => option(path))]}
+      offer={foldersFor}
       nothing="No folders here."
-      early={found.fresh || !query ? undefined : () => go(query)}
     />
   );
 }
 
-function HostPicker() {
-  const [query, setQuery] = useState("");
-  const known = useLoad(backend.hosts, []);
+async function hostsFor(query: string): Promise<Option[]> {
   const chosen = query.split(",").map((name) => name.trim());
   const partial = chosen.pop()?.toLowerCase() ?? "";
   const option = (label: string, hosts: string[]): Option => ({
@@ -80,17 +75,23 @@ function HostPicker() {
     completion: hosts.map((host) => `${host}, `).join(""),
     choose: () => void startNew(hosts).then(focusField),
   });
-  const remote = (known.value ?? [])
+  const isExact = (host: string) => Number(host.toLowerCase() === partial);
+  const remote = (await backend.hosts())
     .filter((host) => host.toLowerCase().includes(partial) && !chosen.includes(host))
+    .sort((a, b) => isExact(b) - isExact(a))
     .map((host) => option([...chosen, host].join(", "), [...chosen, host]));
+  // After Tab, Enter must not add a host that was never named.
+  const named = chosen.length > 0 && !partial ? [option(chosen.join(", "), chosen)] : [];
+  return query ? [...named, ...remote] : [option("This computer", []), ...remote];
+}
+
+function HostPicker() {
   return (
     <Picker
       label="Host"
       icon="server"
       placeholder="Start a conversation on a host; Tab adds another"
-      query={query}
-      onQuery={setQuery}
-      options={query ? remote : [option("This computer", []), ...remote]}
+      offer={hostsFor}
       nothing="No such host in your SSH config."
     />
   );

@@ -169,7 +169,8 @@ export function RunBlock({ run, proposal, live }: { run: Run; proposal: Proposal
 /** Lends the keyboard to a running command, unless the user is writing, and takes it back after. */
 function useKeyboard(run: Run, screen: Screen | undefined, block: { current: HTMLElement | null }) {
   const running = run.status === "running";
-  useEffect(() => {
+  // A layout effect, so that the timer cannot outlive the run and give the keys to a dead terminal.
+  useLayoutEffect(() => {
     if (!running || !screen) return undefined;
     const timer = setTimeout(() => {
       if (document.activeElement === field.current && !draft.value) screen.focus();

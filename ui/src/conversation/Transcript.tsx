@@ -6,7 +6,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Item } from "../generated/protocol";
 import { Button } from "../parts/Button";
 import { Loading } from "../parts/States";
-import { generation, items, latest, phase } from "../state/session";
+import { generation, items, latest, phase, running } from "../state/session";
 import { useGrid } from "../terminal/grid";
 import { Entry } from "./Entry";
 
@@ -26,7 +26,7 @@ export function Transcript({ rows, children }: { rows: number; children?: Compon
 function Scroller({ rows, children }: { rows: number; children?: ComponentChildren }) {
   const scroller = useRef<HTMLDivElement>(null);
   const column = useRef<HTMLDivElement>(null);
-  const place = useRef({ following: true, top: 0, belowBeforeGrowing: 0 });
+  const place = useRef({ following: true, top: 0, height: 0, belowBeforeGrowing: 0 });
   /** The first item drawn, while the user is reading back. */
   const [pinned, pin] = useState<number | null>(null);
   const all = items.value;
@@ -38,6 +38,7 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
     if (!view || !column.current) return undefined;
     const observer = new ResizeObserver(() => {
       if (place.current.following) view.scrollTop = view.scrollHeight;
+      Object.assign(place.current, { top: view.scrollTop, height: view.scrollHeight });
     });
     observer.observe(view);
     observer.observe(column.current);
@@ -51,13 +52,18 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
     place.current.belowBeforeGrowing = 0;
   }, [first]);
 
-  // A new request, or a proposal to decide on, is never left out of sight.
+  // A new request, a proposal to decide on, or a password prompt is never left out of sight.
   const newest = all.findLast(({ body }) => body.type === "request" || body.type === "proposal")?.id;
-  useLayoutEffect(() => {
+  const prompting = running.value?.hidden_input;
+  const follow = () => {
     place.current.following = true;
     pin(null);
     scroller.current?.scrollTo(0, scroller.current.scrollHeight);
-  }, [newest]);
+  };
+  useLayoutEffect(follow, [newest]);
+  useLayoutEffect(() => {
+    if (prompting) follow();
+  }, [prompting]);
 
   const showEarlier = () => {
     const view = scroller.current;
@@ -69,7 +75,8 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
   const onScroll = () => {
     const view = scroller.current;
     if (!view) return;
-    const wentUp = view.scrollTop < place.current.top;
+    // Content that shrinks pulls the view up too, and may have grown again by now. That is not the user.
+    const wentUp = view.scrollTop < place.current.top && view.scrollHeight === place.current.height;
     const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < NEAR;
     place.current.top = view.scrollTop;
     place.current.following = atEnd || (place.current.following && !wentUp);

@@ -1,6 +1,5 @@
 // Every action that is on offer, by name.
 
-import { useState } from "preact/hooks";
 import { type Action, actions, sheet } from "../state/actions";
 import { Keys } from "./Button";
 import { Picker } from "./Sheet";
@@ -12,22 +11,23 @@ export const PALETTE: Action = {
   run: () => (sheet.value = <Palette />),
 };
 
-function Palette() {
-  const [query, setQuery] = useState("");
+function named(query: string) {
   const words = query.toLowerCase().split(/\s+/);
   const options = actions()
     .filter(
       ({ label }) => label !== PALETTE.label && words.every((word) => label.toLowerCase().includes(word)),
     )
     .map(({ label, icon, keys, run }) => ({ label, icon, aside: keys && <Keys keys={keys} />, choose: run }));
+  return Promise.resolve(options);
+}
+
+function Palette() {
   return (
     <Picker
       label="Actions"
       icon="search"
       placeholder="Search actions"
-      query={query}
-      onQuery={setQuery}
-      options={options}
+      offer={named}
       nothing="No action has that name."
     />
   );

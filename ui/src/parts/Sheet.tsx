@@ -1,12 +1,15 @@
 // A modal panel, and the picker that most of them are. Escape closes it and the focus goes back.
 
+import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { sheet } from "../state/actions";
+import { say } from "../state/faults";
 import { isComposing } from "../state/keys";
 import { Keys } from "./Button";
 import { Icon, type IconName } from "./Icon";
-import { type Option, Options, steering } from "./Options";
+import { type Offer, useOptions } from "./offers";
+import { Options, steering } from "./Options";
 
 /** Closes at once, so that whatever happens next can take the focus. */
 export function closeSheet() {
@@ -50,39 +53,31 @@ interface PickerProps {
   label: string;
   icon: IconName;
   placeholder: string;
-  query: string;
-  onQuery: (query: string) => void;
-  options: Option[];
+  offer: Offer;
   /** Shown when there are no options. */
   nothing: string;
-  /** What Enter does while the options are still those of an earlier query. */
-  early?: (() => void) | undefined;
 }
 
-export function Picker({ label, icon, placeholder, query, onQuery, options, nothing, early }: PickerProps) {
-  const [selected, select] = useState(0);
-  const closing = options.map((option) => ({
+export function Picker({ label, icon, placeholder, offer, nothing }: PickerProps) {
+  const query = useSignal("");
+  const list = useOptions(query, offer, 0);
+  const closing = list.options.map((option) => ({
     ...option,
     choose: () => {
       closeSheet();
       option.choose();
     },
   }));
-  const change = (text: string) => {
-    select(0);
-    onQuery(text);
-  };
   const onKeyDown = (event: KeyboardEvent) => {
-    const option = closing[selected];
     if (isComposing(event)) return;
-    if (event.key === "ArrowDown") select(Math.min(selected + 1, options.length - 1));
-    else if (event.key === "ArrowUp") select(Math.max(selected - 1, 0));
-    else if (event.key === "Tab" && option?.completion) change(option.completion);
+    if (event.key === "ArrowDown") list.move(1);
+    else if (event.key === "ArrowUp") list.move(-1);
+    else if (event.key === "Tab") list.complete();
     else if (event.key !== "Enter") return;
-    else if (!early) option?.choose();
-    else {
+    else if (!list.fresh || closing.length > 0) {
+      // What is typed next is meant for the window behind, however long the options take.
       closeSheet();
-      early();
+      list.take((option) => (option ? option.choose() : say(nothing, true)));
     }
     event.preventDefault();
   };
@@ -93,18 +88,18 @@ export function Picker({ label, icon, placeholder, query, onQuery, options, noth
         <input
           role="combobox"
           aria-label={label}
-          aria-expanded={options.length > 0}
-          {...steering("picker", options, selected)}
+          aria-expanded={closing.length > 0}
+          {...steering("picker", closing, list.selected)}
           placeholder={placeholder}
           spellcheck={false}
-          value={query}
-          onInput={(event) => change(event.currentTarget.value)}
+          value={query.value}
+          onInput={(event) => list.type(event.currentTarget.value)}
           onKeyDown={onKeyDown}
         />
         <Keys keys="escape" />
       </div>
-      <Options id="picker" label={label} options={closing} selected={selected} />
-      {options.length === 0 && <p class="nothing">{nothing}</p>}
+      <Options id="picker" label={label} options={closing} selected={list.selected} />
+      {closing.length === 0 && <p class="nothing">{list.error?.message ?? (list.fresh ? nothing : "…")}</p>}
     </Sheet>
   );
 }

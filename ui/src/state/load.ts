@@ -1,6 +1,6 @@
 // Data that a view reads from the app, with its loading and error states.
 
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { BelayError } from "../generated/protocol";
 import { asError } from "./faults";
 
@@ -22,9 +22,9 @@ export function useLoad<T>(
   const [round, setRound] = useState(0);
   const key = JSON.stringify([round, ...inputs]);
   const [answer, setAnswer] = useState<{ key?: string; value?: T; error?: BelayError }>({});
-  useEffect(() => {
+  useLayoutEffect(() => {
     let wanted = true;
-    const timer = setTimeout(() => {
+    const start = () => {
       read().then(
         (value) => {
           if (wanted) setAnswer({ key, value });
@@ -33,7 +33,9 @@ export function useLoad<T>(
           if (wanted) setAnswer({ key, error: asError(error) });
         },
       );
-    }, delay);
+    };
+    const timer = delay ? setTimeout(start, delay) : undefined;
+    if (!delay) start();
     return () => {
       wanted = false;
       clearTimeout(timer);

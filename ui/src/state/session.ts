@@ -31,6 +31,8 @@ export const running = computed(() => {
 });
 
 let attempts = 0;
+/** The attempt whose session is on screen. */
+let shown = 0;
 
 export async function attach(target: backend.Target) {
   const mine = ++attempts;
@@ -48,6 +50,7 @@ export async function attach(target: backend.Target) {
     if (mine !== attempts) return;
     const current = early.reduce(reduce, first);
     early = null;
+    shown = mine;
     batch(() => {
       snapshot.value = current;
       attachError.value = null;
@@ -67,5 +70,7 @@ export function startNew(hosts: string[] = []) {
 }
 
 export function send(op: Op) {
+  // A key pressed at one conversation's card must not reach the next conversation's.
+  if (shown !== attempts && "proposal" in op) return;
   attempt(backend.send(op));
 }

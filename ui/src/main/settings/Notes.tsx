@@ -1,5 +1,6 @@
 // What Belay has been asked to remember.
 
+import { useState } from "preact/hooks";
 import * as backend from "../../backend";
 import { Button } from "../../parts/Button";
 import { Await } from "../../parts/States";
@@ -10,6 +11,15 @@ import { Group } from "./controls";
 
 export function Notes() {
   const notes = useLoad(backend.notes, []);
+  // A note is named by its place, which a removal changes for all after it.
+  const [removing, setRemoving] = useState(false);
+  const remove = async (index: number) => {
+    setRemoving(true);
+    await backend.forgetNote(index).finally(() => {
+      notes.reload();
+      setRemoving(false);
+    });
+  };
   const save = (input: HTMLInputElement, index: number | null) => {
     const text = input.value.trim();
     if (index === null) input.value = "";
@@ -31,7 +41,7 @@ export function Notes() {
                 bare
                 icon="trash"
                 label={`Forget note ${index + 1}`}
-                run={() => attempt(backend.forgetNote(index).finally(notes.reload))}
+                run={() => !removing && notes.fresh && attempt(remove(index))}
               />
             </div>
           ))
