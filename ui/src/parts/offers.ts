@@ -21,7 +21,10 @@ export function useOptions(text: Signal<string>, offer: Offer, first: 0 | -1, al
 
   const take = (act: (option: Option | undefined, typed: string) => void) => {
     const [pressedAt, known] = [text.peek(), completions.current.length];
-    if (loaded.fresh && !waiting.current) return act(options[among(options)], pressedAt);
+    if (loaded.fresh && !waiting.current) {
+      act(options[among(options)], pressedAt);
+      return;
+    }
     const turn = (waiting.current ?? Promise.resolve()).then(async () => {
       const typed = completions.current.slice(known).reduce(completed, pressedAt);
       const all = await offer(typed);
