@@ -4,6 +4,8 @@
 pub(crate) const LENGTH: usize = 256 * 1024;
 /// Levels of groups, substitutions, functions and programs that run programs.
 pub(crate) const NESTING: usize = 64;
+/// Levels of `case`, each of which doubles the time that the parser can take.
+pub(crate) const CASES: usize = 8;
 /// Substitutions in one command.
 pub(crate) const SUBSTITUTIONS: usize = 4096;
 /// Words that brace expansion makes from one word.

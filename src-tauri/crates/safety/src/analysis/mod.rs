@@ -111,7 +111,8 @@ impl<'a> Analysis<'a> {
 
     /// Runs `walk` one level deeper, unless a limit has been passed.
     pub(crate) fn nested(&mut self, walk: impl FnOnce(&mut Self) -> String) -> String {
-        if self.depth > limits::NESTING {
+        // The command itself is a level too, and so is the program at the bottom.
+        if self.depth > limits::NESTING + 1 {
             self.refuse(&format!("it nests more than {} deep", limits::NESTING));
         }
         if !self.spend(8) {
@@ -182,4 +183,4 @@ impl<'a> Analysis<'a> {
 }
 
 /// The descriptor that stands for the first `<(…)`.
-const FIRST_PIPE: usize = 63;
+pub(crate) const FIRST_PIPE: usize = 63;

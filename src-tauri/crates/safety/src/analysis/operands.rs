@@ -384,6 +384,8 @@ impl Analysis<'_> {
         let path = self.locate(&word.text);
         let zone = self.found.landmarks.zone(&paths::normalize(&path));
         if zone == Zone::Sink && !moves {
+            // `/dev/fd/7` can stand for a file.
+            self.touch(Access::Overwrite, word, false);
             return;
         }
         let is_folder = !destination.is_operand

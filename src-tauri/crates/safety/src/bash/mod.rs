@@ -3,13 +3,16 @@
 //! Syntax that is not modelled is reported as not understood, never skipped.
 
 mod braces;
+mod document;
 mod expand;
 mod lower;
+mod nesting;
 mod parameter;
 pub(crate) mod parse;
 mod redirect;
 mod scan;
 mod simple;
+mod tokens;
 pub(crate) mod tree;
 mod walk;
 mod word;

@@ -1,7 +1,7 @@
 //! Redirections: the files that they open, and where a command's input and output then flow.
 
 use super::tree::{Part, Redirect, RedirectKind};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, FIRST_PIPE};
 use crate::arg::Arg;
 use crate::findings::{Access, Shape};
 use crate::{Dialect, Risk};
@@ -50,6 +50,12 @@ impl Analysis<'_> {
             {
                 self.found.not_understood(
                     "Opens an output stream for reading, so /dev/stdout can name any file",
+                    word.span,
+                );
+            }
+            if fd.is_some_and(|fd| usize::try_from(fd).is_ok_and(|fd| fd >= FIRST_PIPE)) {
+                self.found.not_understood(
+                    "Opens a descriptor that the shell also uses for `<(…)`",
                     word.span,
                 );
             }

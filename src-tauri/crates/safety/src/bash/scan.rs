@@ -2,39 +2,30 @@
 //!
 //! brush-parser's own word parser backtracks, and takes exponential time on some short inputs.
 
+use super::document::Marker;
+
 /// The end (one past the last byte) of the quote, escape or substitution that starts at `start`, or
 /// `start + 1` for any other byte. `None` if it is never closed.
 pub(super) fn skip(text: &str, start: usize) -> Option<usize> {
-    skip_measuring(text, start, &mut 0)
+    scan(text, start, Vec::new())
 }
 
-/// How deeply the substitutions of `text` nest, as far as they are closed.
-pub(super) fn substitution_depth(text: &str) -> usize {
-    let (mut at, mut deepest) = (0, 0);
-    while let Some(next) = text
-        .as_bytes()
-        .get(at..)
-        .and_then(|rest| rest.iter().position(|byte| *byte == b'$'))
-    {
-        let Some(end) = skip_measuring(text, at + next, &mut deepest) else {
-            break;
-        };
-        at = end;
-    }
-    // A substitution and the quotes around it are one level.
-    deepest / 2
+/// The end of the arithmetic whose `(` is at `start`.
+pub(super) fn skip_parentheses(text: &str, start: usize) -> Option<usize> {
+    scan(text, start + 1, vec![ARITHMETIC])
 }
 
-fn skip_measuring(text: &str, start: usize, deepest: &mut usize) -> Option<usize> {
+/// `open` holds the byte that closes each construct that `start` is inside.
+fn scan(text: &str, start: usize, mut open: Vec<u8>) -> Option<usize> {
     let bytes = text.as_bytes();
-    let mut open: Vec<u8> = Vec::new();
-    let mut documents: Vec<String> = Vec::new();
+    let mut documents: Vec<Marker> = Vec::new();
     let mut cases: Vec<usize> = Vec::new();
     let mut at = start;
+    let mut after_separator = false;
     loop {
         let inside = open.last().copied();
         let in_commands = inside == Some(b')');
-        let word_start = in_commands && b" \t\n;&|(".contains(&bytes[at - 1]);
+        let word_start = in_commands && after_separator;
         let keyword = |word: &str| {
             word_start
                 && bytes[at..].starts_with(word.as_bytes())
@@ -42,7 +33,13 @@ fn skip_measuring(text: &str, start: usize, deepest: &mut usize) -> Option<usize
                     .get(at + word.len())
                     .is_none_or(|next| b" \t\n;)".contains(next))
         };
-        at = match (*bytes.get(at)?, bytes.get(at + 1).copied()) {
+        let pair = (*bytes.get(at)?, bytes.get(at + 1).copied());
+        after_separator = match pair {
+            (b'\\', Some(b'\n')) => after_separator,
+            (b'$', next) => next == Some(b'('),
+            (byte, _) => b" \t\n;&|(".contains(&byte),
+        };
+        at = match pair {
             (b'\\', _) => (at + 2).min(bytes.len()),
             (b')', _) if cases.last() == Some(&open.len()) => at + 1,
             (byte, _) if Some(byte) == inside || (byte, inside) == (b')', Some(ARITHMETIC)) => {
@@ -80,25 +77,18 @@ fn skip_measuring(text: &str, start: usize, deepest: &mut usize) -> Option<usize
             }
             (b'<', Some(b'<')) if in_commands && bytes.get(at + 2) == Some(&b'<') => at + 3,
             (b'<', Some(b'<')) if in_commands => {
-                let rest = text[at + 2..].trim_start_matches(['-', ' ', '\t']);
-                let tag = rest
-                    .split([' ', '\t', '\n', ';', '&', '|', ')', '<', '>'])
-                    .next()
-                    .unwrap_or_default();
-                documents.push(tag.replace(['\'', '"', '\\'], ""));
-                at + 2
+                let (marker, written) = Marker::read(text, at)?;
+                documents.push(marker);
+                written.end
             }
-            (b'\n', _) if in_commands => {
-                documents
-                    .drain(..)
-                    .try_fold(at, |at, tag| past_document(text, at, &tag))?
-                    + 1
-            }
+            (b'\n', _) if in_commands => documents
+                .drain(..)
+                .try_fold(at + 1, |at, marker| Some(marker.body(text, at, true)?.1))?,
             _ => at + 1,
         };
-        *deepest = open.len().max(*deepest);
         if open.is_empty() {
-            return Some(at);
+            // Bash would look for the body of an unfinished here-document further on.
+            return documents.is_empty().then_some(at);
         }
     }
 }
@@ -136,16 +126,4 @@ fn past_escaped(bytes: &[u8], mut at: usize, closer: u8) -> Option<usize> {
         at += if bytes[at] == b'\\' { 2 } else { 1 };
     }
     Some(at + 1)
-}
-
-/// The newline that ends the here-document whose body follows the newline at `at`.
-fn past_document(text: &str, mut at: usize, tag: &str) -> Option<usize> {
-    loop {
-        let length = text[at + 1..].find('\n')?;
-        let line = &text[at + 1..at + 1 + length];
-        at += 1 + length;
-        if line.trim_start_matches('\t') == tag {
-            return Some(at);
-        }
-    }
 }

@@ -97,8 +97,6 @@ pub(crate) enum Body {
         name: String,
         body: Rc<Command>,
     },
-    /// Text that the parser took for arithmetic, and that bash runs as commands.
-    Text(String, Origin),
 }
 
 #[derive(Debug)]

@@ -303,7 +303,6 @@ impl Analysis<'_> {
         let output = match &command.body {
             Body::Group(script) => return self.walk(script, stdin),
             Body::Subshell(script) => return self.in_child(|this| this.walk(script, stdin)),
-            Body::Text(text, origin) => return self.run_text(text, *origin, stdin),
             Body::Simple { assignments, words } => {
                 return self.simple(command, assignments, words, stdin);
             }

@@ -157,8 +157,6 @@ impl Explainer<'_> {
                 );
                 self.shell_command(body, inner);
             }
-            Body::Text(text, Origin::At(start)) => self.bash(text, *start, inner),
-            Body::Text(_, Origin::Within(_)) => self.add(PartKind::Syntax, span, "", depth),
         }
         command
             .redirects

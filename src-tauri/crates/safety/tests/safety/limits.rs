@@ -20,7 +20,11 @@ fn what_is_too_large_is_refused() {
         nest("{ ", "ls", "; }", 5000),
         nest("( ", "ls", " )", 5000),
         nest("if ", "ls", "; then :; fi", 5000),
-        nest("case a in a) ", "ls", ";; esac", 40),
+        nest("( ", "ls", " )", 65),
+        nest("case a in a) ", "ls", ";; esac", 9),
+        "case a in a|esac) ".repeat(40),
+        "case a in a) ".repeat(8) + &"ls;".repeat(80_000),
+        nest("cat 0< <(", "ls", ")", 40),
         format!("echo {}", nest("${a:-", "b", "}", 5000)),
         format!("[[ {} a ]]", "! ".repeat(50_000)),
         format!("{}ls", "nice ".repeat(5000)),
@@ -50,8 +54,14 @@ fn what_is_large_but_within_the_limits_is_judged_to_its_end() {
             "cat <<'END'\n{}END\nsudo ls",
             "a line of (text\n".repeat(15_000)
         ),
-        nest("echo $(", "sudo ls", ")", 50),
-        nest("{ ", "sudo ls", "; }", 50),
+        nest("echo $(", "sudo ls", ")", 60),
+        nest("{ ", "sudo ls", "; }", 60),
+        nest("( ", "sudo ls", " )", 60),
+        nest("(", "sudo ls", "; )", 60),
+        nest("cat <(", "sudo ls", ")", 30),
+        nest("case a in a) ", "sudo ls", "\nesac", 8),
+        format!("[[ {} ]]; sudo ls", nest("(", "a", ")", 60)),
+        format!("(({})); sudo ls", nest("(", "1", ")", 60)),
         "echo {1..5000} {a,b}{c,d}; sudo ls".to_owned(),
     ] {
         let verdict = assess(&command);
@@ -97,7 +107,18 @@ fn a_here_document_with_an_empty_marker_gets_a_verdict() {
 }
 
 #[test]
-fn text_that_makes_the_parser_panic_is_not_parsed() {
-    let verdict = assess("<<$(\"\"<<\"\"\n)<<`#\n");
-    assert!(!verdict.parsed && verdict.risk > Risk::Safe);
+fn text_that_the_parser_backtracks_on_gets_a_verdict() {
+    for command in [
+        "(".repeat(60),
+        format!("[[ a =~ {} ]]", "(".repeat(60)),
+        format!("[[ a =~ {} ]]", nest("(", "a", ")", 60)),
+        nest("(", "a;", ")", 60),
+        format!("echo a[{}]", nest("${a:-", "b", "}", 60)),
+        "echo a[${a:-~+99999999999999999999}]".to_owned(),
+        "<<$(\"\"<<\"\"\n)<<`#\n".to_owned(),
+    ] {
+        let verdict = assess(&format!("sudo ls\n{command}"));
+        assert_eq!(verdict.risk, Risk::Dangerous, "{command}");
+        assert!(!says(&verdict, "the parser failed"), "{command}");
+    }
 }

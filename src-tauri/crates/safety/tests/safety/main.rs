@@ -15,4 +15,5 @@ mod redaction;
 mod rule_examples;
 mod scene;
 mod shell_state;
+mod syntax;
 mod verdicts;

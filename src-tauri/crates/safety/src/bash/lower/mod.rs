@@ -17,22 +17,14 @@ type Lowered<T> = Result<T, Unparsed>;
 pub(super) struct Lowering<'t> {
     text: &'t str,
     origin: Origin,
-    /// The byte offset of each character, since brush-parser counts characters. Empty for ASCII.
-    offsets: Vec<usize>,
     brace_words: usize,
 }
 
 impl<'t> Lowering<'t> {
     pub(super) fn new(text: &'t str, origin: Origin) -> Self {
-        let offsets = if text.is_ascii() {
-            Vec::new()
-        } else {
-            text.char_indices().map(|(at, _)| at).collect()
-        };
         Self {
             text,
             origin,
-            offsets,
             brace_words: 0,
         }
     }
@@ -233,26 +225,13 @@ impl<'t> Lowering<'t> {
         })
     }
 
-    /// brush-parser takes `( (a) )` for arithmetic too. Bash does so only when the parentheses touch.
     fn arithmetic(&self, sum: &ast::ArithmeticCommand) -> Lowered<Body> {
-        let (start, end) = self.range(&sum.loc);
-        let source = &self.text[start..end];
-        if let Some(inner) = source
+        let (start, end) = range(&sum.loc);
+        let inner = self.text[start..end]
             .strip_prefix("((")
             .and_then(|rest| rest.strip_suffix("))"))
-        {
-            return word::parse(inner, self.origin.after(start + 2), Quoting::Document, 0)
-                .map(Body::Arithmetic);
-        }
-        let inner = source
-            .strip_prefix('(')
-            .and_then(|rest| rest.strip_suffix(')'));
-        let inner =
-            inner.ok_or_else(|| Unparsed::Syntax("its parentheses are unclear".to_owned()))?;
-        Ok(Body::Subshell(vec![alone(
-            Body::Text(inner.to_owned(), self.origin.after(start + 1)),
-            self.span(&sum.loc),
-        )]))
+            .ok_or_else(|| Unparsed::Syntax("its parentheses are unclear".to_owned()))?;
+        word::parse(inner, self.origin.after(start + 2), Quoting::Document, 0).map(Body::Arithmetic)
     }
 
     fn test(
@@ -328,18 +307,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn word_origin(&self, word: &ast::Word) -> Origin {
-        let (start, end) = word
-            .loc
-            .as_ref()
-            .map_or((0, self.text.len()), |location| self.range(location));
-        // A token's place can take in the blanks before it, or a here-document's end marker.
-        let source = &self.text[start..end];
-        let start = start
-            + if source.starts_with(&word.value) {
-                0
-            } else {
-                source.len() - source.trim_start().len()
-            };
+        let (start, end) = word.loc.as_ref().map_or((0, self.text.len()), range);
         if self.text[start..].starts_with(&word.value) {
             self.origin.after(start)
         } else {
@@ -352,21 +320,14 @@ impl<'t> Lowering<'t> {
     }
 
     fn span(&self, location: &SourceSpan) -> Span {
-        let (start, end) = self.range(location);
+        let (start, end) = range(location);
         self.origin.span(start, end)
     }
+}
 
-    fn range(&self, location: &SourceSpan) -> (usize, usize) {
-        let byte = |index: usize| {
-            if self.offsets.is_empty() {
-                index.min(self.text.len())
-            } else {
-                self.offsets.get(index).copied().unwrap_or(self.text.len())
-            }
-        };
-        let start = byte(location.start.index);
-        (start, byte(location.end.index).max(start))
-    }
+fn range(location: &SourceSpan) -> (usize, usize) {
+    let start = location.start.index;
+    (start, location.end.index.max(start))
 }
 
 /// A word whose text does not stand verbatim in the command.
