@@ -2,15 +2,10 @@
 
 use std::path::Path;
 
-pub(crate) use belay_safety::size_in_words as size;
+pub(crate) use belay_safety::{count_in_words as count, size_in_words as size};
 
 pub(crate) fn path_text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
-}
-
-/// `1 file`, `2 files`.
-pub(crate) fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// At most `limit` characters, with an ellipsis for the rest.

@@ -118,11 +118,17 @@ pub(crate) fn activate_globs(text: &str) -> String {
 
 /// `text` with its glob characters made plain.
 pub(crate) fn without_globs(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
     text.chars().map(|c| glob_char(c).unwrap_or(c)).collect()
 }
 
 /// `text` as it is shown to the user, with `…` for each hole.
 pub(crate) fn shown(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
     text.chars()
         .map(|c| {
             if hole_index(c).is_some() {
@@ -136,5 +142,8 @@ pub(crate) fn shown(text: &str) -> String {
 
 /// Text from outside the command, which must not be able to pose as a marker.
 pub(crate) fn foreign(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
     text.replace(is_marker, OPAQUE.encode_utf8(&mut [0; 4]))
 }

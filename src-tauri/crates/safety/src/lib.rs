@@ -27,7 +27,7 @@ pub use explain::{Part, PartKind};
 pub use facts::{
     Facts, FileKind, FileQuery, FindFilter, GitHead, GitQuery, NoFacts, ProcessInfo, ProcessQuery,
 };
-pub use findings::size_in_words;
+pub use findings::{count as count_in_words, size_in_words};
 pub use paths::name_matches;
 pub use policy::{
     AskMode, CommandLists, FileAccess, PROJECT_FILE, PathRefusal, Policy, PolicyError, Protected,

@@ -5,11 +5,7 @@ use std::time::{Duration, SystemTime};
 
 /// `1 file`, `1,204 files`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
-    let mut digits = number.to_string();
-    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(comma, ',');
-    }
-    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+    belay::count_in_words(number as u64, noun)
 }
 
 pub(super) fn duration(milliseconds: u64) -> String {

@@ -17,7 +17,7 @@ impl Gate {
         plan: &mut Plan,
         request: &Request,
         view: &ShellView,
-        settings: &Settings,
+        settings: &Settings<'_>,
     ) {
         let dialect = plan.shell.dialect();
         plan.set_verdict(self.assess(&request.command, dialect, view, settings, true));
@@ -63,7 +63,7 @@ impl Gate {
         plan: &mut Plan,
         asked: &Path,
         view: &ShellView,
-        settings: &Settings,
+        settings: &Settings<'_>,
     ) {
         if let Some(host) = &view.remote {
             let reason = format!("Files on {host} can be changed only by a command");
@@ -107,12 +107,12 @@ impl Gate {
         verdict: &mut Assessment,
         path: &Path,
         view: &ShellView,
-        settings: &Settings,
+        settings: &Settings<'_>,
     ) {
         let redirection = format!(": > '{}'", path.to_string_lossy().replace('\'', r"'\''"));
         let policy = Policy {
             bash: Default::default(),
-            ..settings.policy.clone()
+            ..Policy::clone(&settings.policy)
         };
         let facts = rules::facts(view, false);
         let engine = self.engine();
@@ -125,7 +125,7 @@ impl Gate {
     }
 }
 
-pub(super) fn judge_visit(plan: &mut Plan, url: &str, settings: &Settings) {
+pub(super) fn judge_visit(plan: &mut Plan, url: &str, settings: &Settings<'_>) {
     let mut verdict = match web_host(url) {
         Some(host) => {
             let mut verdict =
@@ -146,7 +146,7 @@ pub(super) fn judge_tool(
     server: &str,
     name: &str,
     allowed: bool,
-    settings: &Settings,
+    settings: &Settings<'_>,
 ) {
     let (server, name) = (visible(server), visible(name));
     let text = format!("Calls {name} on the plugin {server}, whose effects are not known");

@@ -213,7 +213,7 @@ impl Gate {
         command: &str,
         dialect: Dialect,
         view: &ShellView,
-        settings: &Settings,
+        settings: &Settings<'_>,
         measure: bool,
     ) -> Assessment {
         let Rules { engine, faults } = self.rules();
@@ -230,7 +230,7 @@ impl Gate {
             .get_or_init(|| Rules::load(self.options.rules_dir.as_deref()))
     }
 
-    fn settings(&self, view: &ShellView) -> Settings {
+    fn settings(&self, view: &ShellView) -> Settings<'_> {
         Settings::load(&self.options.policy, view)
     }
 }

@@ -1,6 +1,7 @@
 //! The files that govern a verdict: the user's rules and the projects' policies. One that cannot be
 //! read makes the gate stricter, never looser.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -51,19 +52,19 @@ fn rule_files(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The policy in force in one folder.
-pub(super) struct Settings {
-    pub(super) policy: Policy,
+pub(super) struct Settings<'a> {
+    pub(super) policy: Cow<'a, Policy>,
     /// Project files that could not be applied.
     pub(super) faults: Vec<String>,
     /// Keys of project files that would have loosened the policy.
     pub(super) ignored: Vec<String>,
 }
 
-impl Settings {
+impl<'a> Settings<'a> {
     /// Tightens `policy` with the project file of every folder down to the shell's own.
-    pub(super) fn load(policy: &Policy, view: &ShellView) -> Self {
+    pub(super) fn load(policy: &'a Policy, view: &ShellView) -> Self {
         let mut settings = Self {
-            policy: policy.clone(),
+            policy: Cow::Borrowed(policy),
             faults: Vec::new(),
             ignored: Vec::new(),
         };
@@ -85,7 +86,7 @@ impl Settings {
         let applied = read_text(&path)
             .map_err(|error| format!("{name}: {error}"))
             .and_then(|text| {
-                let ignored = self.policy.tighten(&text, folder, home);
+                let ignored = self.policy.to_mut().tighten(&text, folder, home);
                 ignored.map_err(|error| error.to_string())
             });
         match applied {

@@ -1,10 +1,12 @@
 //! The cheap look-ups that can change a verdict: links, globs and `PATH`. They are bounded by count
 //! and never by time, so the same disk always gives the same risk.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, FileType};
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use belay_safety::{FileKind, name_matches};
@@ -41,63 +43,75 @@ const PER_PROCESS: [&str; 6] = [
     "/dev/stderr",
 ];
 
-/// The links that one assessment has read. Most of its paths start with the same folders.
-#[derive(Debug, Default)]
-pub(super) struct Links(RefCell<BTreeMap<OsString, Option<PathBuf>>>);
-
-impl Links {
-    fn target(&self, path: &Path) -> Option<PathBuf> {
-        if let Some(known) = self.0.borrow().get(path.as_os_str()) {
-            return known.clone();
-        }
-        let target = fs::read_link(path).ok();
-        self.0.borrow_mut().insert(path.into(), target.clone());
-        target
-    }
+/// What is at a path, without following a final link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Entry {
+    Present(FileKind),
+    Missing,
+    Unreadable,
 }
 
-/// Follows every link, as the kernel would. Unlike `canonicalize`, it also follows a link to something
-/// that does not exist yet, which is where a write through it would land.
-pub(super) fn resolve(path: &Path, known: &Links) -> Option<PathBuf> {
-    let reversed = |path: &Path| {
-        path.components()
-            .rev()
-            .map(|part| PathBuf::from(part.as_os_str()))
-            .collect::<Vec<_>>()
-    };
-    let mut pending = reversed(
-        Some(path).filter(|path| path.is_absolute() && path.as_os_str().len() <= LONGEST_PATH)?,
-    );
-    let mut real = PathBuf::new();
-    let mut links = 0;
-    while let Some(part) = pending.pop() {
-        match part.components().next()? {
-            Component::CurDir => {}
-            Component::ParentDir => drop(real.pop()),
-            Component::Prefix(_) | Component::RootDir => real.push(part),
-            Component::Normal(name) => {
-                real.push(name);
-                let is_per_process = PER_PROCESS.iter().any(|own| real.as_os_str() == *own);
-                if is_per_process {
-                    return Some(
-                        pending
-                            .iter()
-                            .rev()
-                            .fold(real, |path, part| path.join(part)),
-                    );
-                }
-                if let Some(target) = known.target(&real) {
-                    links += 1;
-                    if links > MOST_LINKS {
-                        return None;
+/// The paths that one assessment has looked at. Most of them start with the same folders.
+#[derive(Debug, Default)]
+pub(super) struct Entries(RefCell<BTreeMap<OsString, Entry>>);
+
+impl Entries {
+    pub(super) fn at(&self, path: &Path) -> Entry {
+        if let Some(known) = self.0.borrow().get(path.as_os_str()) {
+            return *known;
+        }
+        let entry = match fs::symlink_metadata(path).map_err(|error| error.kind()) {
+            Ok(metadata) => Entry::Present(kind(metadata.file_type())),
+            Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => Entry::Missing,
+            Err(_) => Entry::Unreadable,
+        };
+        self.0.borrow_mut().insert(path.into(), entry);
+        entry
+    }
+
+    /// Follows every link, as the kernel would. Unlike `canonicalize`, it also follows a link to
+    /// something that does not exist yet, which is where a write through it would land.
+    pub(super) fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        if !path.is_absolute() || path.as_os_str().len() > LONGEST_PATH {
+            return None;
+        }
+        let mut real = PathBuf::with_capacity(path.as_os_str().len());
+        let mut pending = Cow::Borrowed(path);
+        for _ in 0..=MOST_LINKS {
+            match self.follow_to_link(&mut real, &pending) {
+                Some(rest) => pending = Cow::Owned(rest),
+                None => return Some(real),
+            }
+        }
+        None
+    }
+
+    /// Moves `real` along `path`. At a link it stops, and returns the way on from there.
+    fn follow_to_link(&self, real: &mut PathBuf, path: &Path) -> Option<PathBuf> {
+        let mut parts = path.components();
+        while let Some(part) = parts.next() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(real.pop()),
+                Component::Prefix(_) | Component::RootDir => real.push(part),
+                Component::Normal(name) => {
+                    real.push(name);
+                    if PER_PROCESS.iter().any(|own| real.as_os_str() == *own) {
+                        real.extend(parts);
+                        break;
                     }
-                    real.pop();
-                    pending.extend(reversed(&target));
+                    if self.at(real) == Entry::Present(FileKind::Symlink)
+                        && let Ok(mut target) = fs::read_link(&real)
+                    {
+                        real.pop();
+                        target.extend(parts);
+                        return Some(target);
+                    }
                 }
             }
         }
+        None
     }
-    Some(real)
 }
 
 pub(super) fn glob(pattern: &str) -> Option<Vec<PathBuf>> {
@@ -153,13 +167,18 @@ pub(super) fn find_program(program: &str, search_path: &OsStr, cwd: &Path) -> Op
     } else {
         &[""]
     };
-    std::env::split_paths(search_path)
-        .flat_map(|folder| {
-            endings
-                .iter()
-                .map(move |ending| cwd.join(&folder).join(format!("{program}{ending}")))
-        })
-        .find(|path| fs::metadata(path).is_ok_and(|metadata| is_program(&metadata)))
+    let names: Vec<String> = (endings.iter().map(|ending| [program, ending].concat())).collect();
+    let mut path = PathBuf::with_capacity(256);
+    for folder in std::env::split_paths(search_path) {
+        for name in &names {
+            path.clear();
+            path.extend([cwd, &folder, name.as_ref()]);
+            if fs::metadata(&path).is_ok_and(|metadata| is_program(&metadata)) {
+                return Some(path);
+            }
+        }
+    }
+    None
 }
 
 fn is_program(metadata: &fs::Metadata) -> bool {

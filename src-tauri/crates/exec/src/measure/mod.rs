@@ -15,8 +15,6 @@ mod processes;
 mod surroundings;
 
 use std::cell::OnceCell;
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -24,6 +22,7 @@ use belay_safety::{
     Facts, FileKind, FileQuery, GitHead, GitQuery, Measure, ProcessInfo, ProcessQuery,
 };
 
+use lookup::Entry;
 pub use surroundings::Surroundings;
 
 const FILE_BUDGET: Duration = Duration::from_millis(1000);
@@ -37,7 +36,7 @@ pub struct DiskFacts {
     budget: Option<Duration>,
     started: OnceCell<Instant>,
     tracked: git::Tracked,
-    links: lookup::Links,
+    entries: lookup::Entries,
 }
 
 impl DiskFacts {
@@ -47,7 +46,7 @@ impl DiskFacts {
             budget: measure.then_some(FILE_BUDGET),
             started: OnceCell::new(),
             tracked: git::Tracked::default(),
-            links: lookup::Links::default(),
+            entries: lookup::Entries::default(),
         }
     }
 
@@ -72,19 +71,18 @@ impl DiskFacts {
 
 impl Facts for DiskFacts {
     fn kind(&self, path: &Path) -> Option<FileKind> {
-        fs::symlink_metadata(path)
-            .ok()
-            .map(|metadata| lookup::kind(metadata.file_type()))
+        match self.entries.at(path) {
+            Entry::Present(kind) => Some(kind),
+            Entry::Missing | Entry::Unreadable => None,
+        }
     }
 
     fn is_missing(&self, path: &Path) -> bool {
-        fs::symlink_metadata(path).is_err_and(|error| {
-            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-        })
+        self.entries.at(path) == Entry::Missing
     }
 
     fn resolve(&self, path: &Path) -> Option<PathBuf> {
-        lookup::resolve(path, &self.links)
+        self.entries.resolve(path)
     }
 
     fn glob(&self, pattern: &str) -> Option<Vec<PathBuf>> {

@@ -161,25 +161,12 @@ impl Analysis<'_> {
 
     /// `text` with each selection made narrower in some way that cannot be measured.
     fn refiltered(&mut self, text: &str) -> String {
-        let narrower = |this: &mut Self, c: char| {
-            let Some(Shape::Found(selection)) = this.found.holes.shape(c) else {
-                return c;
-            };
-            let roots = selection
-                .roots
-                .iter()
-                .map(|(root, _)| (root.clone(), None))
-                .collect();
-            let selection = Selection {
-                roots,
-                narrowed: true,
-                ..Selection::clone(selection)
-            };
-            this.found
-                .holes
-                .make(Shape::Found(Rc::new(selection)), Taint::default())
+        let holes = &mut self.found.holes;
+        let narrower = |c: char| match holes.selection(c.encode_utf8(&mut [0; 4])) {
+            Some((selection, _)) => holes.narrowed(&selection),
+            None => c,
         };
-        text.chars().map(|c| narrower(self, c)).collect()
+        text.chars().map(narrower).collect()
     }
 
     /// Paths that are listed from `operands`, or from the working folder.

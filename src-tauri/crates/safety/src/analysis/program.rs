@@ -97,13 +97,15 @@ impl<'a> Analysis<'a> {
             );
         }
         match &origin {
-            Origin::Shell | Origin::System | Origin::User if matched.is_empty() => {
+            Origin::Shell | Origin::System | Origin::User | Origin::Absent
+                if matched.is_empty() =>
+            {
                 self.found.not_understood(
                     format!("Runs {name}, a program that Belay has no rules for"),
                     program.span,
                 );
             }
-            Origin::Shell | Origin::System | Origin::User => {}
+            Origin::Shell | Origin::System | Origin::User | Origin::Absent => {}
             Origin::Untrusted(path) => {
                 let taint = self.found.taint_of_file(path).unwrap_or_default();
                 let shown = self.found.shown_path(&paths::normalize(path));
@@ -244,7 +246,7 @@ impl<'a> Analysis<'a> {
             .find_program(&program.text, &search_path, Path::new(&cwd))
             .map(|path| paths::from_host(&path))
         else {
-            return Origin::User;
+            return Origin::Absent;
         };
         if paths::is_system_program(&path) {
             return Origin::System;
@@ -296,7 +298,7 @@ impl<'a> Analysis<'a> {
                 .all(|c| !arg::is_marker(c) || self.found.holes.shape(c) == Some(&Shape::Number))
         };
         let is_system = match origin {
-            Origin::Shell | Origin::System => true,
+            Origin::Shell | Origin::System | Origin::Absent => true,
             Origin::User => self
                 .found
                 .facts()
@@ -422,6 +424,8 @@ enum Origin {
     System,
     /// One of the user's own tools on `PATH`, or a name that could not be looked up.
     User,
+    /// No folder of `PATH` is known to hold it.
+    Absent,
     /// A file that the project or the command supplies, or that hides a system program.
     Untrusted(String),
 }

@@ -229,7 +229,8 @@ impl Findings<'_> {
                 ask_git,
             });
         }
-        let missing = !path.contains(arg::is_marker)
+        let missing = kind.is_none()
+            && !path.contains(arg::is_marker)
             && self.facts().is_missing(Path::new(&path))
             && self.taint_of_file(&path).is_none();
         effect.text = wording::presentable(&self.sentence(
@@ -328,7 +329,7 @@ impl Findings<'_> {
             let named_like_disk = subject.access == Access::Format
                 && path.starts_with("/dev/")
                 && !path.starts_with("/dev/shm/");
-            let disk = is_disk || named_like_disk || self.landmarks.zone(path) == Zone::Disk;
+            let disk = is_disk || named_like_disk || paths::is_disk(path);
             match judge(
                 Subject {
                     path: if disk { "/dev/disk" } else { path },

@@ -118,6 +118,17 @@ impl Holes {
         Some((Rc::clone(selection), &text[first.len_utf8()..]))
     }
 
+    /// A hole for some of what `selection` picks, chosen in a way that cannot be measured.
+    pub(crate) fn narrowed(&mut self, selection: &Selection) -> char {
+        let roots = selection.roots.iter().map(|(root, _)| (root.clone(), None));
+        let narrower = Selection {
+            roots: roots.collect(),
+            narrowed: true,
+            ..selection.clone()
+        };
+        self.make(Shape::Found(Rc::new(narrower)), Taint::default())
+    }
+
     /// Whether `text` is certain to be an integer, or empty.
     pub(crate) fn is_number(&self, text: &str) -> bool {
         text.trim()

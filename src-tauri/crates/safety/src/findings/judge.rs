@@ -65,7 +65,7 @@ fn blocked(why: &'static str) -> Judgement {
     (Risk::Blocked, Some(why))
 }
 
-pub(super) fn judge(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
+pub(super) fn judge(subject: Subject<'_>, landmarks: &Landmarks<'_>) -> Judgement {
     if subject.access.only_reads() {
         judge_read(subject, landmarks)
     } else if subject.access.removes() {
@@ -75,7 +75,7 @@ pub(super) fn judge(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
     }
 }
 
-fn judge_read(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
+fn judge_read(subject: Subject<'_>, landmarks: &Landmarks<'_>) -> Judgement {
     let Subject {
         access,
         path,
@@ -119,7 +119,7 @@ fn judge_read(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
     }
 }
 
-fn judge_removal(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
+fn judge_removal(subject: Subject<'_>, landmarks: &Landmarks<'_>) -> Judgement {
     let Subject {
         access,
         path,
@@ -130,7 +130,7 @@ fn judge_removal(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
     let everything_in = folder.len() < path.len();
     let deep = recursive || access == Access::Move;
     let whole = selection.map_or(deep, |selection| !selection.narrowed);
-    let (zone, folder_zone) = (landmarks.zone(path), landmarks.zone(folder));
+    let (zone, folder_zone) = zones(path, folder, landmarks);
 
     if whole
         && (folder_zone == Zone::Home
@@ -196,7 +196,7 @@ fn judge_removal(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
     }
 }
 
-fn judge_write(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
+fn judge_write(subject: Subject<'_>, landmarks: &Landmarks<'_>) -> Judgement {
     let Subject {
         access,
         path,
@@ -204,7 +204,7 @@ fn judge_write(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
         selection,
     } = subject;
     let folder = whole_folder(path);
-    let (zone, folder_zone) = (landmarks.zone(path), landmarks.zone(folder));
+    let (zone, folder_zone) = zones(path, folder, landmarks);
     let whole = selection.map_or(recursive, |selection| !selection.narrowed);
     let spoils = matches!(access, Access::Meta | Access::Edit | Access::Overwrite);
 
@@ -229,7 +229,7 @@ fn judge_write(subject: Subject<'_>, landmarks: &Landmarks) -> Judgement {
 }
 
 /// The verdict for a change to a place that is guarded whatever else is true.
-fn guarded(subject: Subject<'_>, zone: Zone, landmarks: &Landmarks) -> Option<Judgement> {
+fn guarded(subject: Subject<'_>, zone: Zone, landmarks: &Landmarks<'_>) -> Option<Judgement> {
     let Subject {
         access,
         path,
@@ -276,6 +276,16 @@ fn guarded(subject: Subject<'_>, zone: Zone, landmarks: &Landmarks) -> Option<Ju
         | Zone::Elsewhere
         | Zone::Unknown => return None,
     })
+}
+
+/// The zones of a path and of its [`whole_folder`], which is mostly the same path.
+fn zones(path: &str, folder: &str, landmarks: &Landmarks<'_>) -> (Zone, Zone) {
+    let zone = landmarks.zone(path);
+    if folder == path {
+        (zone, zone)
+    } else {
+        (zone, landmarks.zone(folder))
+    }
 }
 
 /// `a` for `a/*` and `a/*/*`, which lose as much as `a` itself; any other path unchanged.

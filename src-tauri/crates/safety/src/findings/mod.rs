@@ -12,8 +12,8 @@ use std::collections::HashSet;
 
 pub(crate) use holes::{Holes, Selection, Shape, Taint};
 pub(crate) use judge::Access;
-pub use wording::size_in_words;
-pub(crate) use wording::{count, first_few};
+pub(crate) use wording::first_few;
+pub use wording::{count, size_in_words};
 
 use crate::paths::{self, Landmarks};
 use crate::policy::PathRules;
@@ -61,7 +61,7 @@ pub(crate) struct Findings<'a> {
     pub(crate) policy: &'a Policy,
     pub(crate) holes: Holes,
     pub(crate) place: Place,
-    pub(crate) landmarks: Landmarks,
+    pub(crate) landmarks: Landmarks<'a>,
     pub(crate) state: StateChanges,
     pub(crate) runs: Vec<Run>,
     /// The run that new reasons belong to. Only those can be covered by the allow list.
@@ -103,7 +103,7 @@ impl<'a> Findings<'a> {
             policy,
             holes: Holes::default(),
             place: Place::default(),
-            landmarks: policy.landmarks(view, local_facts),
+            landmarks: Landmarks::new(view, &policy.own_paths, local_facts),
             state: StateChanges::default(),
             runs: Vec::new(),
             owner: None,

@@ -10,14 +10,17 @@ const LONGEST_SENTENCE: usize = 400;
 
 /// One line of bounded length, with nothing in it that could deceive.
 pub(super) fn presentable(text: &str) -> String {
+    if text.len() <= LONGEST_SENTENCE && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     match text.char_indices().nth(LONGEST_SENTENCE) {
         Some((cut, _)) => presentable(&text[..cut]) + "…",
         None => visible(&arg::shown(text)).replace('\n', "\\n"),
     }
 }
 
-/// "1 file", "1,204 files".
-pub(crate) fn count(number: u64, noun: &str) -> String {
+/// A number with its noun, as users read it everywhere in Belay: `1 file`, `1,204 files`.
+pub fn count(number: u64, noun: &str) -> String {
     format!(
         "{} {noun}{}",
         grouped(number),

@@ -8,25 +8,29 @@ mod process_links;
 mod secrets;
 mod zones;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 pub use glob::name_matches;
 pub(crate) use glob::{could_be, is_all_wild};
 pub(crate) use process_links::ProcessLink;
 pub(crate) use secrets::{Secrecy, finds_stored_file, is_secret_variable, name_secrecy};
-pub(crate) use zones::{Landmarks, Zone, is_regenerable, is_system_program};
+pub(crate) use zones::{Landmarks, Zone, is_disk, is_regenerable, is_system_program};
 
-use crate::arg;
+use crate::{Facts, arg};
 
 /// A path of the host as text.
 pub(crate) fn from_host(path: &Path) -> String {
-    let text = arg::foreign(&path.to_string_lossy());
+    let text = match path.to_str() {
+        Some(text) if text.is_ascii() => Cow::Borrowed(text),
+        Some(_) | None => Cow::Owned(arg::foreign(&path.to_string_lossy())),
+    };
     let text = text.strip_prefix(r"\\?\").unwrap_or(&text);
-    normalize(&if has_drive(text) || text.starts_with(r"\\") {
-        text.replace('\\', "/")
+    if has_drive(text) || text.starts_with(r"\\") {
+        normalize(&text.replace('\\', "/"))
     } else {
-        text.to_owned()
-    })
+        normalize(text)
+    }
 }
 
 /// As [`from_host`], but a `..` after a [`ProcessLink`] is kept, since it cannot be undone as text.
@@ -37,6 +41,18 @@ pub(crate) fn from_resolved(path: &Path) -> String {
     } else {
         from_host(path)
     }
+}
+
+/// The normalised `path`, and where it leads if a link makes that another place.
+pub(crate) fn both_ways(path: String, facts: &dyn Facts) -> Vec<String> {
+    let certain = certain_prefix(&path);
+    let real = is_absolute(certain)
+        .then(|| facts.resolve(Path::new(certain)))
+        .flatten()
+        .filter(|real| real.as_os_str() != certain)
+        .map(|real| normalize(&format!("{}/{}", from_host(&real), &path[certain.len()..])))
+        .filter(|real| *real != path);
+    [path].into_iter().chain(real).collect()
 }
 
 pub(crate) fn has_drive(path: &str) -> bool {
@@ -52,12 +68,15 @@ pub(crate) fn join(folder: &str, path: &str) -> String {
     if is_absolute(path) {
         path.to_owned()
     } else {
-        format!("{}/{path}", folder.trim_end_matches('/'))
+        [folder.trim_end_matches('/'), "/", path].concat()
     }
 }
 
 /// Removes `.`, `..` and repeated or trailing slashes. A `..` after a hole makes the whole path unknown.
 pub(crate) fn normalize(path: &str) -> String {
+    if is_normal(path) {
+        return path.to_owned();
+    }
     let floor = usize::from(has_drive(path));
     let mut kept: Vec<&str> = Vec::new();
     for part in parts(path) {
@@ -78,12 +97,32 @@ pub(crate) fn normalize(path: &str) -> String {
     }
 }
 
-pub(crate) fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    path.split('/').filter(|part| !part.is_empty())
+/// Whether `path` starts at the root, and has nothing for [`normalize`] to remove.
+fn is_normal(path: &str) -> bool {
+    let mut length = 0;
+    let plain = parts(path).all(|part| {
+        length += 1 + part.len();
+        !matches!(part, "." | "..")
+    });
+    plain && length == path.len() && path.starts_with('/')
+}
+
+/// The names between the slashes of `path`.
+pub(crate) fn parts(mut path: &str) -> impl Iterator<Item = &str> {
+    // On text this short, a scan of bytes is several times faster than `str::split`.
+    std::iter::from_fn(move || {
+        let rest = &path[path.bytes().position(|byte| byte != b'/')?..];
+        let length = rest.bytes().position(|byte| byte == b'/');
+        let part;
+        (part, path) = rest.split_at(length.unwrap_or(rest.len()));
+        Some(part)
+    })
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    parts(path).next_back().unwrap_or_default()
+    let path = path.trim_end_matches('/');
+    let slash = path.bytes().rposition(|byte| byte == b'/');
+    &path[slash.map_or(0, |slash| slash + 1)..]
 }
 
 pub(crate) fn parent(path: &str) -> &str {
@@ -108,6 +147,9 @@ pub(crate) fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
 
 /// Whether `path` could be `folder` or inside it. Either may hold globs.
 pub(crate) fn could_be_inside(path: &str, folder: &str) -> bool {
+    if start_differently(path, folder) {
+        return false;
+    }
     let mut own = parts(path);
     parts(folder).all(|part| {
         own.next()
@@ -115,8 +157,20 @@ pub(crate) fn could_be_inside(path: &str, folder: &str) -> bool {
     })
 }
 
+/// Whether two paths have different letters at the same place, ahead of any glob or hole.
+fn start_differently(a: &str, b: &str) -> bool {
+    let is_letter = |byte: u8| byte.is_ascii() && byte != b'/';
+    a.bytes()
+        .zip(b.bytes())
+        .find(|(a, b)| !a.is_ascii() || !a.eq_ignore_ascii_case(b))
+        .is_some_and(|(a, b)| is_letter(a) && is_letter(b))
+}
+
 /// The longest leading part of `path` that is free of globs and holes.
 pub(crate) fn certain_prefix(path: &str) -> &str {
+    if path.is_ascii() {
+        return path;
+    }
     match path.find(arg::is_marker) {
         None => path,
         Some(at) => path[..at]

@@ -20,6 +20,10 @@ pub(crate) enum ProcessLink {
 impl ProcessLink {
     /// The first such link in `path`, which must still have its `..`s.
     pub(crate) fn find(path: &str) -> Option<Self> {
+        let leads_in = |part: &str| could_be(part, "dev") || could_be(part, "proc");
+        if !parts(path).any(leads_in) {
+            return None;
+        }
         let mut walked: Vec<&str> = Vec::new();
         let mut rest = parts(path.strip_prefix('/')?);
         while let Some(part) = rest.next() {

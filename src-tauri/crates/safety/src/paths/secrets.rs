@@ -1,6 +1,6 @@
 //! Which files and variables hold secrets, by their names.
 
-use super::{could_be, is_all_wild, parts};
+use super::{could_be, is_all_wild, parts, start_differently};
 use crate::arg;
 use crate::rules::wildcard;
 
@@ -252,17 +252,19 @@ fn in_store(path: &[&str]) -> bool {
             || first.starts_with('.')
             || !(is_all_wild(first) || first.starts_with(arg::is_marker));
         aimed
-            && STORES.iter().any(|store| {
-                let is_system = store.starts_with(['e', 'r', 'p']);
-                let placed = !is_system
-                    || start == 0
-                    || matches!(path[start - 1], "private" | "var" | "root");
-                let mut own = path[start..].iter();
-                placed
-                    && store
-                        .split('/')
-                        .all(|part| own.next().is_some_and(|name| could_be(name, part)))
-            })
+            && STORES
+                .iter()
+                .filter(|store| !start_differently(first, store))
+                .any(|store| {
+                    let is_system = store.starts_with(['e', 'r', 'p']);
+                    let placed = !is_system
+                        || start == 0
+                        || matches!(path[start - 1], "private" | "var" | "root");
+                    let mut own = path[start..].iter();
+                    placed
+                        && parts(store)
+                            .all(|part| own.next().is_some_and(|name| could_be(name, part)))
+                })
     })
 }
 

@@ -1,9 +1,16 @@
 //! What a place means to the user: the system, their home, a disk, the project, scratch space.
 
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
 use super::secrets::{self, Secrecy};
-use super::{below, could_be, could_be_inside, file_name, has_drive, is_absolute, parts};
-use crate::arg;
+use super::{
+    below, both_ways, could_be, could_be_inside, file_name, from_host, has_drive, is_absolute,
+    parts,
+};
+use crate::findings::REMOTE_HOME;
 use crate::rules::wildcard;
+use crate::{Facts, ShellView, arg};
 
 /// Folders without which the machine, or every user's data, is gone.
 const VITAL: &[&str] = &[
@@ -197,23 +204,34 @@ pub(crate) enum Zone {
 }
 
 /// The places that give the zones their meaning. Each is held as given and with its links followed.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Landmarks {
+pub(crate) struct Landmarks<'a> {
     pub(crate) homes: Vec<String>,
     pub(crate) projects: Vec<String>,
-    pub(crate) own: Vec<String>,
+    /// Belay's own paths, whose links are followed only for a command that touches some path.
+    own: OnceCell<Vec<String>>,
+    own_as_given: &'a [PathBuf],
+    facts: &'a dyn Facts,
 }
 
-impl Landmarks {
+impl<'a> Landmarks<'a> {
+    pub(crate) fn new(view: &ShellView, own: &'a [PathBuf], facts: &'a dyn Facts) -> Self {
+        let mut homes = both_ways(from_host(&view.home), facts);
+        homes.push(REMOTE_HOME.to_owned());
+        homes.retain(|home| is_absolute(home));
+        Self {
+            homes,
+            projects: both_ways(from_host(&view.cwd), facts),
+            own: OnceCell::new(),
+            own_as_given: own,
+            facts,
+        }
+    }
+
     /// The zone of a normalised path. For a glob it is the most sensitive one that could match.
     pub(crate) fn zone(&self, path: &str) -> Zone {
         if !is_absolute(path) {
             return Zone::Unknown;
         }
-        let device = below(path, "/dev")
-            .map(arg::without_globs)
-            .unwrap_or_default();
-        let is_device = |names: &[&str]| names.iter().any(|name| wildcard(name, &device));
         let (local, vital, system) = if has_drive(path) {
             (&path[2..], VITAL_ON_DRIVE, SYSTEM_ON_DRIVE)
         } else {
@@ -221,9 +239,9 @@ impl Landmarks {
         };
         let depth = parts(local).count();
         let is = |own: &str, place: &str| {
-            parts(place).count() == parts(own).count()
+            could_be_inside(own, place)
+                && parts(place).count() == parts(own).count()
                 && !arg::has_hole(own)
-                && could_be_inside(own, place)
         };
         let within = |places: &[&str]| {
             places
@@ -236,9 +254,9 @@ impl Landmarks {
             .filter(|home| home.len() > 1)
             .find_map(|home| below(path, home));
 
-        if is_device(HARMLESS_DEVICES) || (path.starts_with("/proc/self/fd/") && depth == 4) {
+        if is_device(path, HARMLESS_DEVICES) || (path.starts_with("/proc/self/fd/") && depth == 4) {
             Zone::Sink
-        } else if is_device(DISKS) || path.to_lowercase().starts_with("/physicaldrive") {
+        } else if is_disk(path) {
             Zone::Disk
         } else if self.homes.iter().any(|home| is(path, home))
             || ["/home", "/Users"]
@@ -313,7 +331,7 @@ impl Landmarks {
 
     /// Whether Belay's own files are somewhere under `folder`.
     pub(crate) fn holds_own(&self, folder: &str) -> bool {
-        is_absolute(folder) && self.own.iter().any(|own| below(own, folder).is_some())
+        is_absolute(folder) && self.own().iter().any(|own| below(own, folder).is_some())
     }
 
     /// Whether `folder` is the folder that the command starts in, or holds it.
@@ -321,6 +339,12 @@ impl Landmarks {
         self.projects
             .iter()
             .any(|project| below(project, folder).is_some())
+    }
+
+    fn own(&self) -> &[String] {
+        let both = |path: &PathBuf| both_ways(from_host(path), self.facts);
+        self.own
+            .get_or_init(|| self.own_as_given.iter().flat_map(both).collect())
     }
 
     fn is_own(&self, path: &str) -> bool {
@@ -341,7 +365,7 @@ impl Landmarks {
         let in_usual = |home: &String| {
             below(path, home).is_some_and(|rest| usual.iter().any(|own| could_be_inside(rest, own)))
         };
-        let aimed = |own: &&String| {
+        let aimed = |own: &String| {
             parts(own)
                 .zip(parts(path))
                 .all(|(_, part)| !part.starts_with(arg::is_marker))
@@ -349,11 +373,23 @@ impl Landmarks {
         file_name(path) == crate::PROJECT_FILE
             || self.homes.iter().any(in_usual)
             || self
-                .own
+                .own()
                 .iter()
-                .filter(aimed)
-                .any(|own| could_be_inside(path, own) && !is_work(own))
+                .any(|own| could_be_inside(path, own) && aimed(own) && !is_work(own))
     }
+}
+
+/// Whether `path` is named as disks, partitions and memory are.
+pub(crate) fn is_disk(path: &str) -> bool {
+    const ON_WINDOWS: &str = "/physicaldrive";
+    let start = path.get(..ON_WINDOWS.len());
+    is_device(path, DISKS) || start.is_some_and(|start| start.eq_ignore_ascii_case(ON_WINDOWS))
+}
+
+fn is_device(path: &str, names: &[&str]) -> bool {
+    below(path, "/dev")
+        .map(arg::without_globs)
+        .is_some_and(|device| names.iter().any(|name| wildcard(name, &device)))
 }
 
 /// Whether a file or folder of this name is output that a build or an install makes again.

@@ -4,8 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{FileAccess, PathRefusal, Policy};
-use crate::findings::REMOTE_HOME;
-use crate::paths::{self, Landmarks, ProcessLink, Secrecy, Zone};
+use crate::paths::{self, Landmarks, ProcessLink, Secrecy, Zone, both_ways};
 use crate::{Facts, ShellView, arg};
 
 /// `deny_paths`, `allow_paths` and `root`.
@@ -139,7 +138,7 @@ impl Policy {
         let real = paths::from_host(&resolved);
         let (rules, landmarks) = (
             PathRules::new(self, view, facts),
-            self.landmarks(view, facts),
+            Landmarks::new(view, &self.own_paths, facts),
         );
         let sensitive = |path: &str| {
             let guarded = match access {
@@ -174,33 +173,4 @@ impl Policy {
             Ok(resolved)
         }
     }
-
-    pub(crate) fn landmarks(&self, view: &ShellView, facts: &dyn Facts) -> Landmarks {
-        let both = |path: &PathBuf| both_ways(paths::from_host(path), facts);
-        let mut homes = both(&view.home);
-        homes.push(REMOTE_HOME.to_owned());
-        homes.retain(|home| paths::is_absolute(home));
-        Landmarks {
-            homes,
-            projects: both(&view.cwd),
-            own: self.own_paths.iter().flat_map(both).collect(),
-        }
-    }
-}
-
-fn both_ways(path: String, facts: &dyn Facts) -> Vec<String> {
-    let certain = paths::certain_prefix(&path);
-    let real = paths::is_absolute(certain)
-        .then(|| facts.resolve(Path::new(certain)))
-        .flatten();
-    let real = real
-        .map(|real| {
-            paths::normalize(&format!(
-                "{}/{}",
-                paths::from_host(&real),
-                &path[certain.len()..]
-            ))
-        })
-        .filter(|real| *real != path);
-    [path].into_iter().chain(real).collect()
 }

@@ -1,9 +1,7 @@
 //! What is known of a PowerShell value. Text that exists only at run time is a hole, as in bash.
 
-use std::rc::Rc;
-
 use crate::arg::OPAQUE;
-use crate::findings::{Holes, Selection, Shape, Taint};
+use crate::findings::{Holes, Shape, Taint};
 
 /// Past this many items, a list is taken as unknown.
 const LONGEST_LIST: usize = 256;
@@ -118,19 +116,7 @@ impl Value {
     pub(super) fn filtered(mut self, holes: &mut Holes) -> Self {
         for item in &mut self.items {
             if let Some((selection, "")) = holes.selection(item) {
-                let roots = selection
-                    .roots
-                    .iter()
-                    .map(|(root, _)| (root.clone(), None))
-                    .collect();
-                let selection = Selection {
-                    roots,
-                    narrowed: true,
-                    ..Selection::clone(&selection)
-                };
-                *item = holes
-                    .make(Shape::Found(Rc::new(selection)), Taint::default())
-                    .to_string();
+                *item = holes.narrowed(&selection).to_string();
             } else if self.sort == Sort::Processes && item == "*" {
                 *item = OPAQUE.to_string();
             }

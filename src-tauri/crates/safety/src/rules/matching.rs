@@ -366,6 +366,12 @@ fn last_roles<'r>(actions: impl Iterator<Item = &'r Action>) -> Option<&'r Roles
 
 /// Whether `text` matches `pattern`, in which `*` stands for any text.
 pub(crate) fn wildcard(pattern: &str, text: &str) -> bool {
+    // Most patterns of a list are ruled out by their first or last letter.
+    let differ = |own: Option<&u8>, other| own != other && own != Some(&b'*');
+    let (own, other) = (pattern.as_bytes(), text.as_bytes());
+    if differ(own.first(), other.first()) || differ(own.last(), other.last()) {
+        return false;
+    }
     let mut parts = pattern.split('*');
     let Some(mut rest) = parts.next().and_then(|first| text.strip_prefix(first)) else {
         return false;
