@@ -198,12 +198,24 @@ impl Plan {
 
     /// Makes this plan cover `other` too, on the stricter terms of the two.
     pub(super) fn include(&mut self, other: Self) {
-        let place = other.host().map_or("this machine".into(), Host::to_string);
+        let place = other.host().map_or("this machine", |host| &host.name);
         for reason in &other.assessment.reasons {
             let mut known = self.assessment.reasons.iter();
             if reason.risk > Risk::Safe && !known.any(|known| known.text == reason.text) {
-                let text = format!("On {place}: {}", reason.text);
-                self.assessment.raise(reason.risk, text);
+                let names_it = [format!(" {place}:"), format!("(on {place})")]
+                    .iter()
+                    .any(|mention| reason.text.contains(mention));
+                let lead = if names_it {
+                    String::new()
+                } else {
+                    format!("On {place}: ")
+                };
+                self.assessment.raise(reason.risk, lead + &reason.text);
+            }
+        }
+        for effect in &other.assessment.effects {
+            if !self.assessment.effects.contains(effect) {
+                self.assessment.effects.push(effect.clone());
             }
         }
         self.assessment.risk = self.risk().max(other.risk());
@@ -213,6 +225,8 @@ impl Plan {
         }
         self.word = self.word.take().or_else(|| other.word.clone());
         self.others.push(other);
+        let hosts: Vec<&str> = self.hosts().iter().map(|host| host.name.as_str()).collect();
+        self.protection = Protection::none(&format!("it runs on {}", hosts.join(", ")));
     }
 }
 

@@ -3,9 +3,11 @@
 //! Work and depth are counted, so the analysis of any input ends soon: with a refusal if need be.
 
 mod apply;
+mod destination;
 mod operands;
 mod output;
 mod program;
+mod renames;
 mod scope;
 mod variables;
 
@@ -52,6 +54,7 @@ pub(crate) struct Analysis<'a> {
     /// How many pipelines and background jobs enclose the code that is being walked.
     pub(crate) forks: usize,
     pub(crate) chosen: Chosen,
+    pub(crate) renames: renames::Renames,
     /// Some redirection has opened a file for reading.
     pub(crate) reads_a_file: bool,
     /// The state at each `break`, `continue` and `return`.
@@ -85,6 +88,7 @@ impl<'a> Analysis<'a> {
             reads_a_file: false,
             interruptions: Vec::new(),
             chosen: Chosen::default(),
+            renames: renames::Renames::default(),
             pipes: Vec::new(),
             depth: 0,
             work: 0,

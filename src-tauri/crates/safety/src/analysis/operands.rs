@@ -11,7 +11,7 @@ use crate::{Dialect, Risk};
 pub(super) struct Use {
     pub(super) role: Role,
     pub(super) word: Arg,
-    is_operand: bool,
+    pub(super) is_operand: bool,
 }
 
 impl Use {
@@ -148,6 +148,9 @@ impl Analysis<'_> {
             context.taint = context
                 .taint
                 .with(self.touch(access, word, context.recursive));
+            if access == Access::Create && context.call.name == "mkdir" {
+                self.note_folder(word);
+            }
             if access == Access::Meta && context.recursive && context.call.name == "chmod" {
                 self.check_mode_of_home(word, context.matched);
             }
@@ -361,87 +364,6 @@ impl Analysis<'_> {
             .note(Note::Secret, "Sends a secret over the network", span);
     }
 
-    /// The destination of a copy, move or link.
-    fn receive(&mut self, destination: &Use, uses: &[Use], context: &mut Context<'_>) {
-        let word = &destination.word;
-        if let Some(host) = remote_host(&word.text).filter(|_| destination.role == Role::Dest) {
-            self.found.network(Some(host), word.span);
-            return self.in_child(|this| {
-                this.found
-                    .aim_at("host", host, &this.found.policy.protected.hosts);
-                this.found.note(
-                    Note::Service,
-                    format!("Writes files to {}", word.text),
-                    word.span,
-                );
-            });
-        }
-        let sources: Vec<&Use> = uses
-            .iter()
-            .filter(|used| used.is_operand && used.role != destination.role)
-            .collect();
-        let moves = sources.iter().any(|source| source.role == Role::Move);
-        let path = self.locate(&word.text);
-        let zone = self.found.landmarks.zone(&paths::normalize(&path));
-        if zone == Zone::Sink && !moves {
-            // `/dev/fd/7` can stand for a file.
-            self.touch(Access::Overwrite, word, false);
-            return;
-        }
-        let is_folder = !destination.is_operand
-            || sources.len() > 1
-            || word.text.ends_with(['/', '.'])
-            || matches!(zone, Zone::Home | Zone::Vital)
-            || sources
-                .iter()
-                .any(|source| arg::has_glob(&source.word.text))
-            || self.found.is_folder(&path);
-        let is_folder = is_folder
-            && !matches!(zone, Zone::Sink | Zone::Disk)
-            && !context.matched.has("-T --no-target-directory");
-        if sources.is_empty() || word.text.is_empty() {
-            self.touch(Access::Fill, word, false);
-            return;
-        }
-        for source in sources {
-            let text = &source.word.text;
-            let name = paths::file_name(text.rsplit(':').next().unwrap_or(text));
-            let spills = name.contains(arg::is_marker)
-                || name.starts_with('.') && name.len() <= 2
-                || (text.ends_with('/') && source.role == Role::Source);
-            let (access, target) = match (is_folder, spills) {
-                (true, true) => (Access::Fill, word.clone()),
-                (true, false) => (
-                    Access::Receive,
-                    word.with_text(format!("{}/{name}", word.text)),
-                ),
-                (false, _) => (Access::Receive, word.clone()),
-            };
-            self.touch(access, &target, false);
-            if access == Access::Fill && context.matched.has("--delete") {
-                self.touch(
-                    Access::Delete,
-                    &word.with_text(format!("{}/{}", word.text, arg::glob('*'))),
-                    true,
-                );
-            }
-            let (from, to) = (self.locate(text), self.locate(&target.text));
-            if let Some(taint) = self.found.taint_of_file(&from) {
-                self.found.taint_file(&to, taint);
-            }
-            if context.call.name == "ln" && self.found.links.len() < 64 && access == Access::Receive
-            {
-                let to = paths::normalize(&to);
-                let from = if context.matched.has("-s") {
-                    paths::join(paths::parent(&to), text)
-                } else {
-                    from
-                };
-                self.found.links.push((to, from));
-            }
-        }
-    }
-
     /// Remembers that what the program writes is as tainted as what it read.
     pub(super) fn spread_taint(&mut self, uses: &[Use], context: &Context<'_>) {
         let taint = context.taint.with(
@@ -475,7 +397,7 @@ fn is_ruinous(mode: &str) -> bool {
 }
 
 /// The host of `scheme://host/…` or `host:path`, without any user name or password.
-fn remote_host(text: &str) -> Option<&str> {
+pub(super) fn remote_host(text: &str) -> Option<&str> {
     let authority = match text.split_once("://") {
         Some((_, rest)) => rest.split(['/', '?', '#']).next()?,
         None => text

@@ -41,6 +41,22 @@ impl Analysis<'_> {
             ("basename", [path]) if plain && path.literal().is_some() => {
                 return paths::file_name(&path.text).to_owned();
             }
+            ("basename", [path, suffix])
+                if plain
+                    && self.renames.rehearsing
+                    && path.literal().is_some()
+                    && suffix.literal().is_some() =>
+            {
+                let name = paths::file_name(&path.text);
+                return name.strip_suffix(&suffix.text).unwrap_or(name).to_owned();
+            }
+            ("tr", [from, to]) if plain && self.renames.rehearsing => {
+                let text = call
+                    .stdin
+                    .and_then(|text| crate::bash::translated(text, &from.shown(), &to.shown()));
+                return text.unwrap_or_else(|| arg::OPAQUE.to_string());
+            }
+            ("printenv", []) => return self.print_variables(call),
             ("dirname", [path]) if !path.has_hole() => return paths::parent(&path.text).to_owned(),
             ("dirname" | "realpath", [path])
                 if matches!(self.found.holes.selection(&path.text), Some((_, ""))) =>
@@ -68,6 +84,14 @@ impl Analysis<'_> {
                 if self.keeps_lines(call, matched) =>
             {
                 return self.refiltered(call.stdin.unwrap_or_default());
+            }
+            ("ls", [word])
+                if matched.flags.len() == 1
+                    && matched.has("-d")
+                    && arg::has_glob(&word.text)
+                    && !word.has_hole() =>
+            {
+                return format!("{}\n", word.text);
             }
             ("ls", _) if !matched.has("-l -s -i -n -o -g -R") => self.listing(operands, true),
             ("grep" | "egrep" | "fgrep" | "rg" | "ag", _)

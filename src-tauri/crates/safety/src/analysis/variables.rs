@@ -275,6 +275,23 @@ impl Analysis<'_> {
         });
     }
 
+    /// Records that every variable is printed, which needs approval when one of them is a secret.
+    pub(crate) fn print_variables(&mut self, call: super::Call<'_>) -> String {
+        let view = self.found.view;
+        let sees_unexported = !matches!(call.name, "env" | "printenv" | "export");
+        let is_shown = |(name, value): &(&String, &String)| {
+            paths::is_secret_variable(name)
+                && !value.is_empty()
+                && (sees_unexported || !view.unexported.contains(*name))
+        };
+        let here = self.found.place.remote == view.remote && !self.scope.emptied;
+        if let Some((name, _)) = view.variables.iter().find(is_shown).filter(|_| here) {
+            let text = format!("Prints every variable, and {name} holds a secret");
+            self.found.note(Note::Ask, text, call.span);
+        }
+        self.unknown(Shape::Anything, Taint::SECRET)
+    }
+
     /// Records that code which cannot be seen has run in this very shell.
     pub(crate) fn lose_track(&mut self) {
         self.found.state.unknown |= self.scope.lasting;

@@ -60,6 +60,15 @@ impl Fields {
 impl Analysis<'_> {
     /// The arguments that `word` becomes.
     pub(super) fn expand(&mut self, word: &Word) -> Vec<Arg> {
+        // Zsh puts the program's path in place of `=rm`.
+        if let Some(name) = word.bare().and_then(|text| text.strip_prefix('='))
+            && self.dialect == Dialect::Zsh
+            && name.starts_with(char::is_alphabetic)
+            && self.rules.get(name).is_some()
+        {
+            self.check_zsh_forms(word);
+            return vec![Arg::new(format!("/usr/bin/{name}"), word.span)];
+        }
         if let Some(text) = word
             .bare()
             .filter(|text| !text.contains(['*', '?', '[', '(', '=', '$']))

@@ -5,11 +5,13 @@
 mod braces;
 mod document;
 mod expand;
+mod loops;
 mod lower;
 mod nesting;
 mod parameter;
 pub(crate) mod parse;
 mod redirect;
+mod rewrite;
 mod scan;
 mod simple;
 mod tokens;
@@ -17,5 +19,6 @@ pub(crate) mod tree;
 mod walk;
 mod word;
 
+pub(crate) use rewrite::translated;
 pub(crate) use tree::Command;
 pub(crate) use word::unescape;

@@ -1,6 +1,7 @@
 //! `$name` and `${name…}`, resolved against the shell's real state.
 
 use super::expand::Fields;
+use super::rewrite::{rewritten, sliced};
 use super::tree::{Operation, Parameter, Word};
 use crate::analysis::{Analysis, Value};
 use crate::arg::{self, OPAQUE};
@@ -92,6 +93,21 @@ impl Analysis<'_> {
                 from_end,
                 longest,
             } => self.trim(&text, pattern, *from_end, *longest),
+            Operation::Slice(bounds) if self.renames.rehearsing => {
+                sliced(&text, &self.expand_text(bounds)).unwrap_or_else(|| OPAQUE.to_string())
+            }
+            Operation::Rewrite(word) if self.renames.rehearsing => {
+                let change = self.expand_text(word);
+                let passes = if change.contains(['*', '?', '[']) {
+                    text.len()
+                } else {
+                    1
+                };
+                let result = self
+                    .spend(text.len() * passes / 4)
+                    .then(|| rewritten(&text, &change));
+                result.flatten().unwrap_or_else(|| OPAQUE.to_string())
+            }
             Operation::Slice(bounds) => {
                 self.arithmetic(bounds);
                 self.found.holes.derived(&text).to_string()

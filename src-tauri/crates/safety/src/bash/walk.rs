@@ -5,15 +5,12 @@ use std::rc::Rc;
 
 use super::parse::parse;
 use super::tree::{Body, Chain, Command, Join, Origin, Pipeline, Script, Unparsed, Word};
-use crate::analysis::{Analysis, Value};
+use crate::analysis::Analysis;
 use crate::arg::{self, Arg, OPAQUE};
-use crate::findings::{Shape, Taint};
+use crate::findings::Shape;
 use crate::rules::Note;
 use crate::visible::is_deceptive;
 use crate::{Dialect, Risk, Span, limits};
-
-/// A `for` over no more values than this is walked once for each.
-const UNROLLED: usize = 32;
 
 impl Analysis<'_> {
     /// Walks the whole command.
@@ -31,6 +28,7 @@ impl Analysis<'_> {
                     .note(Note::Secret, "Prints the value of a secret variable", whole);
             }
         }
+        self.report_collisions();
         if let Some((at, c)) = command.char_indices().find(|(_, c)| is_deceptive(*c)) {
             let text = "Holds invisible or control characters, so it may not be what it seems";
             self.found
@@ -110,8 +108,24 @@ impl Analysis<'_> {
     pub(crate) fn run_code(&mut self, code: &Arg, stdin: Option<&str>) -> String {
         self.in_child(|this| {
             this.enter_new_shell(Dialect::Bash);
+            this.check_for_plain_sh(code);
             this.eval(code, stdin)
         })
+    }
+
+    /// Reports the forms of bash that another `sh`, such as dash, takes for commands and redirections.
+    pub(crate) fn check_for_plain_sh(&mut self, code: &Arg) {
+        let text = code.text.replace("$((", "");
+        let differs = ["((", "[[ ", "[[\t", "[[\n", "[[\\", "&>"]
+            .iter()
+            .any(|form| text.contains(form))
+            || (text.contains("$'") && text.contains("\\'"));
+        if differs {
+            self.found.hidden_code(
+                "Uses syntax of bash, which `sh` may read in another way",
+                code.span,
+            );
+        }
     }
 
     /// Forgets what a newly started shell does not inherit. Call it inside [`Self::in_child`].
@@ -209,6 +223,7 @@ impl Analysis<'_> {
         }
         for (join, pipeline) in &chain.rest {
             if *join == Join::Or {
+                self.renames.guarded |= !ends_shell(pipeline);
                 std::mem::swap(&mut self.scope, &mut failed);
             }
             let before = self.scope.clone();
@@ -307,6 +322,7 @@ impl Analysis<'_> {
                 return self.simple(command, assignments, words, stdin);
             }
             Body::Branches { words, branches } => {
+                self.renames.guarded = true;
                 self.expand_all(words);
                 let mut output = String::new();
                 for (index, (condition, body)) in branches.iter().enumerate() {
@@ -330,6 +346,7 @@ impl Analysis<'_> {
                 String::new()
             }
             Body::Test { words, arithmetic } => {
+                self.renames.guarded = true;
                 self.expand_all(words);
                 arithmetic.iter().for_each(|sum| self.arithmetic(sum));
                 String::new()
@@ -371,79 +388,6 @@ impl Analysis<'_> {
                 break;
             }
             self.merge_scope(&self.interruptions[index].clone());
-        }
-        output
-    }
-
-    /// Walks code that runs any number of times, until the state it starts from settles.
-    fn repeat(&mut self, walk: impl Fn(&mut Self) -> String) -> String {
-        let mut output = String::new();
-        for round in 0.. {
-            let before = self.scope.clone();
-            output += &self.interruptible(&walk);
-            if round > 0 {
-                self.widen(&before);
-            }
-            if self.scope.same_as(&before) || !self.spend(64 << round.min(20)) {
-                break;
-            }
-        }
-        output
-    }
-
-    /// Gives up on whatever is still changing from one round of a loop to the next.
-    fn widen(&mut self, before: &crate::analysis::Scope) {
-        if self.scope.cwd != before.cwd {
-            self.scope.cwd = OPAQUE.to_string();
-        }
-        for (name, value) in self.scope.variables.clone().iter() {
-            if let Value::Text(text) = value
-                && before.variables.get(name) != Some(value)
-                && !self.found.holes.is_number(text)
-            {
-                let anything = self.found.holes.derived(text).to_string();
-                self.store(name, Value::Text(anything));
-            }
-        }
-    }
-
-    fn for_loop(
-        &mut self,
-        name: &str,
-        values: Option<&[Word]>,
-        body: &Script,
-        stdin: Option<&str>,
-        span: Span,
-    ) -> String {
-        let mut values: Vec<String> = match values {
-            Some(words) => words
-                .iter()
-                .flat_map(|word| self.expand(word))
-                .map(|value| value.text)
-                .collect(),
-            None => self
-                .scope
-                .positional
-                .as_deref()
-                .cloned()
-                .unwrap_or_else(|| vec![OPAQUE.to_string()]),
-        };
-        if values.len() > UNROLLED && values.iter().all(|value| self.found.holes.is_number(value)) {
-            values = vec![self.unknown(Shape::Number, Taint::default())];
-        }
-        // With no values now there may be some when it runs, and the user should see what the body does.
-        if values.is_empty() {
-            values.push(OPAQUE.to_string());
-        }
-        let mut output = String::new();
-        for value in values {
-            let round = |this: &mut Self| this.walk(body, stdin);
-            self.assign(name, Value::Text(value.clone()), span);
-            output += &if value.contains(arg::is_marker) {
-                self.repeat(round)
-            } else {
-                self.interruptible(round)
-            };
         }
         output
     }

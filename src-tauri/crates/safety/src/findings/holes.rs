@@ -63,7 +63,7 @@ pub(crate) enum Shape {
 }
 
 /// The holes made so far. The first is [`OPAQUE`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Holes(Vec<(Shape, Taint)>);
 
 impl Default for Holes {
@@ -73,6 +73,10 @@ impl Default for Holes {
 }
 
 impl Holes {
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub(crate) fn make(&mut self, shape: Shape, taint: Taint) -> char {
         let hole = (shape, taint);
         // The plain shapes recur, so a short look back keeps the table small.

@@ -92,6 +92,7 @@ pub(super) fn cd(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Matched<
 
 /// `test -v 'a[$(…)]'` runs the substitution.
 pub(super) fn test(analysis: &mut Analysis<'_>, call: Call<'_>, _: &Matched<'_>) -> String {
+    analysis.renames.guarded = true;
     let holes = &analysis.found.holes;
     let is_suspect = |word: &Arg| word.text.contains('[') || holes.is_opaque(&word.text);
     let names_variable = call.words.windows(2).any(|pair| {
@@ -125,6 +126,9 @@ pub(super) fn set(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Matched
             .zip(count)
             .map(|(all, count)| Rc::new(all.iter().skip(count).cloned().collect()));
         return String::new();
+    }
+    if call.name == "set" && call.words.is_empty() {
+        return analysis.print_variables(call);
     }
     let mut unknown = None;
     if call.name == "shopt" {
@@ -168,11 +172,7 @@ pub(super) fn set(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Matched
             word.span,
         );
     }
-    if call.words.is_empty() {
-        analysis.unknown(Shape::Anything, Taint::SECRET)
-    } else {
-        String::new()
-    }
+    String::new()
 }
 
 pub(super) fn umask(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Matched<'_>) -> String {

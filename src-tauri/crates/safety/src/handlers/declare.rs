@@ -21,6 +21,20 @@ pub(super) fn declare(
                 .is_some_and(|text| !text.contains(['=', '[']))
         })
     {
+        if matched.operands.is_empty() && !matched.has("-f -F") {
+            return analysis.print_variables(call);
+        }
+        if let Some(name) = matched
+            .operands
+            .iter()
+            .find(|name| crate::paths::is_secret_variable(&name.text))
+        {
+            analysis.found.note(
+                Note::Secret,
+                format!("Prints the value of {}", name.text),
+                name.span,
+            );
+        }
         return analysis.unknown(Shape::Anything, Taint::SECRET);
     }
     // These make the shell evaluate, redirect or alter whatever is assigned later.

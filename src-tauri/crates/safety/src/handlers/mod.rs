@@ -5,6 +5,7 @@ mod awk;
 mod builtins;
 mod dd;
 mod declare;
+mod exposure;
 mod find;
 mod foreign;
 mod git;
@@ -34,6 +35,10 @@ pub(crate) fn find(program: &str) -> Option<Handler> {
         "parallel" => Some(xargs::parallel),
         "sed" => Some(sed::sed),
         "awk" | "gawk" | "mawk" | "nawk" => Some(awk::awk),
+        "ps" => Some(exposure::ps),
+        "arp" | "route" => Some(exposure::host_operands),
+        "ss" => Some(exposure::ss),
+        "grep" | "egrep" | "fgrep" | "ggrep" | "rg" => Some(exposure::search),
         "dd" => Some(dd::dd),
         "tar" | "bsdtar" => Some(tar::tar),
         "git" => Some(git::git),

@@ -71,6 +71,9 @@ pub(super) fn shell(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Match
         } else {
             Dialect::Bash
         });
+        if matches!(call.name, "sh" | "dash" | "ash") {
+            analysis.check_for_plain_sh(&code);
+        }
         // `xargs sh -c '…'` gives its first item as `$0`, and the rest from `$1` on.
         let spills = zero.filter(|word| word.splits);
         let known = zero

@@ -86,7 +86,7 @@ pub(super) fn tar(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Matched
         for member in matched.operands.iter().filter(|_| packs) {
             taint = taint.with(analysis.touch(Access::Pack, member, true));
             if matched.has("--remove-files") {
-                analysis.touch(Access::Move, member, true);
+                analysis.touch(Access::Delete, member, true);
             }
         }
         if packs && matched.has("-T") {

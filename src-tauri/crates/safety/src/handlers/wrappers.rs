@@ -62,7 +62,7 @@ pub(super) fn env(analysis: &mut Analysis<'_>, call: Call<'_>, matched: &Matched
             forget_environment(analysis);
         }
         match set_leading_variables(analysis, &words) {
-            [] => analysis.unknown(Shape::Anything, Taint::SECRET),
+            [] => analysis.print_variables(call),
             command => analysis.run_inner(command, call.stdin),
         }
     })

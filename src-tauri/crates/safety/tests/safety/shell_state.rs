@@ -139,3 +139,15 @@ fn forms_that_only_zsh_has_are_not_understood() {
     }
     assert_eq!(zsh("ls -l *.md | wc -l").risk, Risk::Safe);
 }
+
+#[test]
+fn printing_every_variable_asks_only_when_one_is_a_secret() {
+    let mut view = view();
+    for (value, risk) in [("", Risk::Safe), ("hunter2-hunter2", Risk::Moderate)] {
+        view.variables.insert("API_TOKEN".into(), value.into());
+        for command in ["env", "printenv | sort", "set", "export -p"] {
+            assert_eq!(assess_in(command, &view).risk, risk, "{command}");
+        }
+    }
+    assert_eq!(assess_in("printenv HOME", &view).risk, Risk::Safe);
+}
