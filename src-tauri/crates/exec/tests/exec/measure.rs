@@ -183,6 +183,25 @@ fn a_find_filter_selects_what_find_itself_prints() {
 }
 
 #[test]
+fn a_glob_of_any_depth_in_zsh_counts_what_zsh_would_match() {
+    let project = Project::with(&[
+        ("a.log", 1),
+        ("x/y/b.log", 2),
+        (".git/c.log", 4),
+        ("x/d.txt", 8),
+    ]);
+    let facts = DiskFacts::with_budget(Duration::from_secs(120));
+    let verdict = Engine::builtin().assess(
+        "rm **/*.log",
+        Dialect::Zsh,
+        &project.view,
+        &project.policy,
+        &facts,
+    );
+    assert_eq!((measure(&verdict).files, measure(&verdict).bytes), (2, 3));
+}
+
+#[test]
 fn when_time_runs_out_the_figure_is_a_lower_bound() {
     let project = Project::with(&[("old/a", 1)]);
     let verdict = project.assess_with("rm -r old", &DiskFacts::with_budget(Duration::ZERO));

@@ -275,21 +275,33 @@ impl Analysis<'_> {
         });
     }
 
-    /// Records that every variable is printed, which needs approval when one of them is a secret.
+    /// Records that `call` prints every variable, and returns what it prints.
     pub(crate) fn print_variables(&mut self, call: super::Call<'_>) -> String {
+        let only_exported = matches!(call.name, "env" | "printenv" | "export");
+        self.check_listed_variables("*", only_exported, call.span);
+        self.unknown(Shape::Anything, Taint::SECRET)
+    }
+
+    /// Listing the variables that match `pattern` needs approval when one of them is a secret.
+    pub(crate) fn check_listed_variables(
+        &mut self,
+        pattern: &str,
+        only_exported: bool,
+        span: Span,
+    ) {
         let view = self.found.view;
-        let sees_unexported = !matches!(call.name, "env" | "printenv" | "export");
+        let pattern = pattern.to_uppercase();
         let is_shown = |(name, value): &(&String, &String)| {
             paths::is_secret_variable(name)
                 && !value.is_empty()
-                && (sees_unexported || !view.unexported.contains(*name))
+                && paths::name_matches(&pattern, &name.to_uppercase())
+                && !(only_exported && view.unexported.contains(*name))
         };
         let here = self.found.place.remote == view.remote && !self.scope.emptied;
         if let Some((name, _)) = view.variables.iter().find(is_shown).filter(|_| here) {
-            let text = format!("Prints every variable, and {name} holds a secret");
-            self.found.note(Note::Ask, text, call.span);
+            let text = format!("Lists variables, and {name} holds a secret");
+            self.found.note(Note::Ask, text, span);
         }
-        self.unknown(Shape::Anything, Taint::SECRET)
     }
 
     /// Records that code which cannot be seen has run in this very shell.

@@ -60,14 +60,8 @@ impl Fields {
 impl Analysis<'_> {
     /// The arguments that `word` becomes.
     pub(super) fn expand(&mut self, word: &Word) -> Vec<Arg> {
-        // Zsh puts the program's path in place of `=rm`.
-        if let Some(name) = word.bare().and_then(|text| text.strip_prefix('='))
-            && self.dialect == Dialect::Zsh
-            && name.starts_with(char::is_alphabetic)
-            && self.rules.get(name).is_some()
-        {
-            self.check_zsh_forms(word);
-            return vec![Arg::new(format!("/usr/bin/{name}"), word.span)];
+        if let Some(path) = self.zsh_program_path(word) {
+            return vec![path];
         }
         if let Some(text) = word
             .bare()
@@ -103,6 +97,12 @@ impl Analysis<'_> {
         };
         self.add_word(word, &mut fields);
         fields.end_word();
+        if self.dialect == Dialect::Zsh {
+            fields
+                .done
+                .iter_mut()
+                .for_each(|word| self.search_with_glob(word));
+        }
         fields.done
     }
 
@@ -155,6 +155,11 @@ impl Analysis<'_> {
         match part {
             Part::Text { text, quoted } if *quoted || fields.separators.is_none() => {
                 self.add_value(text, true, fields)
+            }
+            // Zsh's qualifiers narrow the matches of the pattern before them.
+            Part::Text { text, .. } if self.dialect == Dialect::Zsh && text.contains("*(") => {
+                let unqualified = text.split('(').next().unwrap_or_default();
+                self.add_value(&arg::activate_globs(unqualified), true, fields)
             }
             Part::Text { text, .. } => self.add_value(&pattern(text, word), true, fields),
             Part::Tilde(user) => {
@@ -264,46 +269,6 @@ impl Analysis<'_> {
             self.found.hidden_code(
                 "Does arithmetic on text that is not a plain number, which can run code",
                 span,
-            );
-        }
-    }
-
-    fn check_zsh_forms(&mut self, word: &Word) {
-        let unquoted = |part: &Part| {
-            if let Part::Text {
-                text,
-                quoted: false,
-            } = part
-            {
-                Some(text.clone())
-            } else {
-                None
-            }
-        };
-        let command_path = word.parts.first().and_then(unquoted).is_some_and(|text| {
-            text.len() > 1 && text.starts_with('=') && !text.starts_with("=~") && text != "=="
-        });
-        let qualifier = word.parts.iter().filter_map(unquoted).any(|text| {
-            text.contains('(')
-                || ["$~", "$=", "$^", "$+"]
-                    .iter()
-                    .any(|form| text.contains(form))
-        });
-        let modified = word.parts.windows(2).any(|pair| {
-            let is_suffix = |text: &str| {
-                text.starts_with('[')
-                    || text.strip_prefix(':').is_some_and(|rest| {
-                        rest.starts_with([
-                            'a', 'A', 'c', 'e', 'h', 'l', 'P', 'r', 's', 't', 'u', 'g',
-                        ])
-                    })
-            };
-            matches!(pair, [Part::Parameter { .. }, Part::Text { text, .. }] if is_suffix(text))
-        });
-        if command_path || qualifier || modified {
-            self.found.hidden_code(
-                "Uses syntax that only zsh has, which is not understood",
-                word.span,
             );
         }
     }

@@ -18,6 +18,7 @@ mod tokens;
 pub(crate) mod tree;
 mod walk;
 mod word;
+mod zsh;
 
 pub(crate) use rewrite::translated;
 pub(crate) use tree::Command;

@@ -56,6 +56,16 @@ impl Analysis<'_> {
                 word.span,
             );
         }
+        // Unless extended patterns are on, `!(a)` is no pattern but runs `a`.
+        if let Some(word) = words.first()
+            && let Some(source) = self.found.command.get(word.span.range())
+            && let Some(Part::Text { text, .. }) = word.parts.first()
+            && text.starts_with("!(")
+            && source.starts_with(text.as_str())
+        {
+            let origin = Origin::At(word.span.start + 1);
+            self.in_child(|this| this.run_text(&source[1..], origin, stdin));
+        }
         let streams = self.open_streams(&command.redirects, stdin);
         if args.is_empty() {
             assignments

@@ -163,7 +163,8 @@ impl Analysis<'_> {
         let mut at = 0;
         for piece in text.split(['\n', ';', '&', '|', '(', ')', '`']) {
             let keywords = ["do ", "then ", "else ", "if ", "while ", "{ ", "! "];
-            let trimmed = piece.trim_start();
+            // Zsh lets braces follow a condition directly.
+            let trimmed = piece.rsplit("]] {").next().unwrap_or(piece).trim_start();
             let trimmed = keywords
                 .iter()
                 .find_map(|keyword| trimmed.strip_prefix(keyword))

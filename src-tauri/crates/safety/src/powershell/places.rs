@@ -200,6 +200,10 @@ pub(super) fn touch(
         }
         Place::Registry(key) => touch_registry(analysis, access, key, span),
         Place::Environment(name) if access.only_reads() => {
+            if name.is_empty() || name.contains(['*', '?']) {
+                let pattern = if name.is_empty() { "*" } else { name };
+                analysis.check_listed_variables(pattern, true, span);
+            }
             return if paths::is_secret_variable(name) {
                 Taint::SECRET
             } else {

@@ -54,6 +54,10 @@ const FORMS: &[&str] = &[
     "{ cat <<E\n$(N) '`N`'\nE\n}",
     "{ sh <<'E'\nN\nE\n}",
     "{ : # N\nN; }",
+    "{ cat <<E $(N) \"${u:-$(N)}\"\na\nE\n}",
+    "{ cat <<-E | cat; N\n\t$(N) \\\n\ta\n\tE\n}",
+    ": \"$(cat <<'E'\n)'\nE\nN\n)\"",
+    "( case a in a) @;; esac)",
     ": 'N' \"N\" \\; N",
     "p=N; $p",
     "p=N; false && p=N; $p",
@@ -126,6 +130,65 @@ fn generate(random: &mut fastrand::Rng, depth: usize) -> String {
     command
 }
 
+/// Pieces that open and close quotes, comments and here-documents, in which a leaf may or may not run.
+const FRAGMENTS: &[&str] = &[
+    "\n",
+    "\n",
+    "\n",
+    " ",
+    " ",
+    ";",
+    "'",
+    "\"",
+    "\\",
+    "\\\n",
+    "#",
+    " #",
+    "`",
+    "$(",
+    "$(: ",
+    "(",
+    ")",
+    ")",
+    "${u:-",
+    "}",
+    "$((",
+    "((",
+    "))",
+    "$'",
+    "\\'",
+    "$",
+    "<<E",
+    "<<'E'",
+    "<<-E",
+    "\nE\n",
+    "\nE",
+    "E",
+    "\t",
+    " <(",
+    "[[ a ",
+    "=~ ",
+    " ]]",
+    "|",
+    "@(",
+    "case a in a",
+    ";; esac",
+    "a=(",
+    "a[",
+    "]=",
+    ": ",
+];
+
+/// A leaf among random fragments, most of which bash rejects.
+fn jumble(random: &mut fastrand::Rng) -> String {
+    let mut pieces: Vec<&str> = (0..random.usize(2..9))
+        .map(|_| FRAGMENTS[random.usize(..FRAGMENTS.len())])
+        .collect();
+    let leaf = ["\nuname\n", ";uname;", "$(uname)", "`uname`"][random.usize(..4)];
+    pieces.insert(random.usize(1..=pieces.len()), leaf);
+    format!(": {}", pieces.concat())
+}
+
 fn installed(program: &str) -> PathBuf {
     ["/usr/bin", "/bin"]
         .iter()
@@ -136,6 +199,30 @@ fn installed(program: &str) -> PathBuf {
 
 #[test]
 fn every_program_that_bash_runs_is_predicted_or_the_command_is_not_understood() {
+    let rounds = rounds();
+    let checked = compare_with_bash(rounds, |random, round| generate(random, 1 + round % 3));
+    assert!(
+        checked * 2 > rounds,
+        "only {checked} of {rounds} commands were understood and ran something"
+    );
+}
+
+#[test]
+fn quotes_comments_and_documents_end_where_bash_ends_them() {
+    let rounds = 10 * rounds();
+    let checked = compare_with_bash(rounds, |random, _| jumble(random));
+    assert!(
+        checked * 100 > rounds,
+        "only {checked} of {rounds} commands were understood and ran something"
+    );
+}
+
+fn rounds() -> usize {
+    std::env::var("BELAY_DIFFERENTIAL_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap())
+}
+
+/// Returns how many of the commands were understood and ran something.
+fn compare_with_bash(rounds: usize, make: impl Fn(&mut fastrand::Rng, usize) -> String) -> usize {
     let scratch = tempfile::tempdir().unwrap();
     let bin = scratch.path().join("bin");
     fs::create_dir(&bin).unwrap();
@@ -153,17 +240,14 @@ fn every_program_that_bash_runs_is_predicted_or_the_command_is_not_understood() 
         fs::set_permissions(bin.join(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
-    let rounds =
-        std::env::var("BELAY_DIFFERENTIAL_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(3);
     let mut checked = 0;
     for round in 0..rounds {
-        let command = generate(&mut random, 1 + round % 3);
+        let command = make(&mut random, round);
         let (work, record) = (
             scratch.path().join(format!("work{round}")),
             scratch.path().join(format!("record{round}")),
         );
-        fs::create_dir(&work).unwrap();
         let mut view = ShellView::new(&work, &work);
         view.variables.extend(
             [("PATH", &bin), ("RECORD", &record)]
@@ -174,6 +258,7 @@ fn every_program_that_bash_runs_is_predicted_or_the_command_is_not_understood() 
         if !verdict.understood {
             continue;
         }
+        fs::create_dir(&work).unwrap();
         let mut bash = Command::new(installed("bash"));
         bash.args(["--norc", "-c", &command])
             .current_dir(&work)
@@ -186,7 +271,7 @@ fn every_program_that_bash_runs_is_predicted_or_the_command_is_not_understood() 
         for program in ran.lines() {
             assert!(
                 verdict.programs.iter().any(|run| run.program == program),
-                "{program} ran unpredicted in: {command}"
+                "{program} ran unpredicted in: {command:?}"
             );
         }
         for file in fs::read_dir(&work)
@@ -202,8 +287,5 @@ fn every_program_that_bash_runs_is_predicted_or_the_command_is_not_understood() 
         checked += usize::from(!ran.is_empty());
     }
     println!("{checked} of {rounds} commands were understood and ran something");
-    assert!(
-        checked * 2 > rounds,
-        "only {checked} of {rounds} commands were understood and ran something"
-    );
+    checked
 }

@@ -151,3 +151,22 @@ fn printing_every_variable_asks_only_when_one_is_a_secret() {
     }
     assert_eq!(assess_in("printenv HOME", &view).risk, Risk::Safe);
 }
+
+#[test]
+fn a_glob_of_any_depth_in_zsh_is_a_search() {
+    for (command, risk) in [
+        ("wc -l src/**/*.rs", Risk::Safe),
+        ("grep -n TODO **/*.md", Risk::Safe),
+        ("rm **/*.pyc", Risk::Moderate),
+        ("rm src/**/*.log", Risk::Dangerous),
+        ("cat **/.env", Risk::Dangerous),
+        ("cat ~/**/.aws/*", Risk::Dangerous),
+        ("rm -rf ~/**/*", Risk::Blocked),
+        ("=rm -rf ~/*(.)", Risk::Blocked),
+        ("if [[ -d a ]] { rm -rf ~ }", Risk::Blocked),
+    ] {
+        let verdict =
+            Engine::builtin().assess(command, Dialect::Zsh, &view(), &Policy::default(), &NoFacts);
+        assert_eq!(verdict.risk, risk, "{command}: {:?}", verdict.reasons);
+    }
+}
