@@ -1,6 +1,7 @@
 //! How often a reworded query finds its command among 2,000, by meaning and by word, and how long a
 //! search takes among 100,000. The other commands are the examples of the recipes and the rules,
-//! repeated as a real history's are.
+//! repeated as a real history's are. The search was developed on `queries.tsv`; `unseen.tsv` was
+//! written afterwards.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -25,15 +26,14 @@ fn main() -> Result<()> {
     install_model(&belay.folders().models_dir().join("all-MiniLM-L6-v2"))?;
     let database = Database::open(belay.folders(), &belay.config().history)?;
 
-    let lines = include_str!("queries.tsv")
-        .lines()
-        .filter(|line| !line.starts_with('#'));
-    let cases: Vec<Vec<&str>> = lines.map(|line| line.split('\t').collect()).collect();
-    for case in &cases {
+    let cases = cases_in(include_str!("queries.tsv"));
+    let unseen = cases_in(include_str!("unseen.tsv"));
+    for case in cases.iter().chain(&unseen) {
         add(&database, case.get(2).copied(), case[1])?;
     }
     let others = other_runs()?;
-    for (request, command) in others.iter().cycle().take(SMALL - cases.len()) {
+    let room = SMALL - cases.len() - unseen.len();
+    for (request, command) in others.iter().cycle().take(room) {
         add(&database, request.as_deref(), command)?;
     }
 
@@ -42,25 +42,23 @@ fn main() -> Result<()> {
         (query.text, query.limit) = (text.to_owned(), Some(3));
         belay.history(&query)
     };
-    let (mut by_meaning, mut by_word) = (0, 0);
-    for case in &cases {
-        let found = search(case[0])?.iter().any(|run| run.command == case[1]);
-        if !found {
-            eprintln!("missed: {}", case[0]);
+    for (name, cases) in [("development", &cases), ("unseen", &unseen)] {
+        let (mut by_meaning, mut by_word) = (0, 0);
+        for case in cases {
+            let found = search(case[0])?.iter().any(|run| run.command == case[1]);
+            if !found {
+                eprintln!("missed: {}", case[0]);
+            }
+            by_meaning += usize::from(found);
+            let related = database.related_runs(case[0], 3)?;
+            by_word += usize::from(related.iter().any(|run| run.command == case[1]));
         }
-        by_meaning += usize::from(found);
-        by_word += usize::from(
-            database
-                .related_runs(case[0], 3)?
-                .iter()
-                .any(|run| run.command == case[1]),
+        let ratio = by_meaning as f64 / by_word as f64;
+        println!(
+            "{name} queries in the top three, of {} (peer: by any word)\t{by_meaning}\t{by_word}\t{ratio:.2}\t85%",
+            cases.len()
         );
     }
-    let ratio = by_meaning as f64 / by_word as f64;
-    println!(
-        "reworded queries in the top three, of {} (peer: by any word)\t{by_meaning}\t{by_word}\t{ratio:.2}\t85%",
-        cases.len()
-    );
 
     // Encoding so many would take half an hour, so the vectors repeat, each with one byte changed.
     let vectors = database.meanings_after(0)?;
@@ -73,16 +71,34 @@ fn main() -> Result<()> {
         more.push((add(&database, request.as_deref(), command)?, vector));
     }
     database.add_meanings(&more)?;
-    search("load the vectors first")?;
-    let meaning = median(&cases, |text| Ok(search(text).map(drop)?))?;
-    let word = median(&cases, |text| {
-        Ok(database.related_runs(text, 3).map(drop)?)
+    let loading = Instant::now();
+    search("whatever first loads the vectors")?;
+    let loading = loading.elapsed();
+    let peer = median(&cases, |case| {
+        Ok(database.related_runs(case[0], 3).map(drop)?)
     })?;
-    println!(
-        "search by meaning among 100,000 (peer: by any word)\t{meaning:.1?}\t{word:.1?}\t{:.2}\t50 ms",
-        meaning.div_duration_f64(word)
-    );
+    let report = |name: &str, time: Duration, goal: &str| {
+        let ratio = time.div_duration_f64(peer);
+        println!(
+            "{name} among 100,000 (peer: by any word)\t{time:.1?}\t{peer:.1?}\t{ratio:.2}\t{goal}"
+        );
+    };
+    // The first words of a command, as they would be typed.
+    let by_word = median(&unseen, |case| {
+        let typed = &case[1][..case[1].floor_char_boundary(10)];
+        Ok(search(typed).map(drop)?)
+    })?;
+    report("search by word", by_word, "50 ms");
+    let by_meaning = median(&cases, |case| Ok(search(case[0]).map(drop)?))?;
+    report("search by meaning", by_meaning, "50 ms");
+    report("loading the vectors, once,", loading, "none");
     Ok(())
+}
+
+/// The fields of each line.
+fn cases_in(table: &str) -> Vec<Vec<&str>> {
+    let lines = table.lines().filter(|line| !line.starts_with('#'));
+    lines.map(|line| line.split('\t').collect()).collect()
 }
 
 fn install_model(folder: &Path) -> Result<()> {
@@ -135,11 +151,11 @@ fn add(database: &Database, request: Option<&str>, command: &str) -> Result<i64>
     Ok(id)
 }
 
-fn median(cases: &[Vec<&str>], search: impl Fn(&str) -> Result<()>) -> Result<Duration> {
+fn median(cases: &[Vec<&str>], search: impl Fn(&[&str]) -> Result<()>) -> Result<Duration> {
     let mut times = Vec::new();
     for case in cases {
         let started = Instant::now();
-        search(case[0])?;
+        search(case)?;
         times.push(started.elapsed());
     }
     times.sort();

@@ -62,6 +62,24 @@ impl Encoder {
         Ok(vectors)
     }
 
+    /// A word's vector before the layers have seen it. It takes microseconds, and is comparable only
+    /// with others of its kind.
+    pub fn look_up(&mut self, word: &str) -> Result<Vector, ModelError> {
+        let tokens = self.vocabulary.tokens(word);
+        let mut sum = Array1::zeros(WIDTH);
+        // Without the marks of a text's start and end.
+        for token in &tokens[1..tokens.len() - 1] {
+            let row = self
+                .tensors
+                .row("embeddings.word_embeddings.weight", *token, WIDTH);
+            sum += &row.map_err(|cause| ModelError {
+                folder: self.folder.clone(),
+                cause,
+            })?;
+        }
+        Ok(Vector::pointing(&sum.to_vec()))
+    }
+
     fn encode_batch(&mut self, texts: &[&str]) -> io::Result<Vec<Vector>> {
         let mut table = |name: &str, row| {
             self.tensors

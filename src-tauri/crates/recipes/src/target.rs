@@ -14,6 +14,11 @@ pub enum Platform {
 }
 
 impl Platform {
+    /// `text` as one argument of a command, in quotes only if it needs them.
+    pub fn quote(self, text: &str) -> String {
+        crate::quote::word(text, self)
+    }
+
     /// The platform of the machine that this program was built for.
     pub fn native() -> Self {
         if cfg!(windows) {

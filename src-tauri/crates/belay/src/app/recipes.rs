@@ -1,11 +1,11 @@
 //! The built-in recipes with the user's own, and what they and the history suggest.
 
 use belay_exec::{Shell, ShellOptions};
-use belay_recipes::{Example, Match, Platform, Recipes, Target};
+use belay_recipes::{Example, Match, Recipes, Target};
 use belay_store::RunQuery;
 
 use crate::text_file::TextFile;
-use crate::{Belay, Dialect, Origin, Suggestion};
+use crate::{Belay, Origin, Suggestion};
 
 const RECIPE_SUGGESTIONS: usize = 5;
 const PAST_SUGGESTIONS: usize = 3;
@@ -76,11 +76,7 @@ impl Belay {
         previous: Option<&Match>,
         consult: impl FnOnce(&Recipes, &Target<'_>) -> T,
     ) -> T {
-        let platform = match shell.dialect() {
-            Dialect::PowerShell => Platform::PowerShell,
-            Dialect::Bash | Dialect::Zsh if crate::context::has_bsd_tools(shell) => Platform::MacOs,
-            Dialect::Bash | Dialect::Zsh => Platform::Gnu,
-        };
+        let platform = crate::context::platform(shell);
         let has_program = |program: &str| shell.has_program(program);
         consult(
             self.recipes(),

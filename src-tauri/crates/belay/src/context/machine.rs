@@ -1,6 +1,7 @@
 //! The system, shell and programs that commands must suit.
 
 use belay_exec::Shell;
+use belay_recipes::Platform;
 use sysinfo::System;
 
 use crate::Dialect;
@@ -18,10 +19,10 @@ pub(super) fn describe(shell: &Shell, syntax: Option<&str>) -> String {
         ),
         _ => system_name(),
     };
-    let tools = match shell.dialect() {
-        Dialect::PowerShell => "",
-        Dialect::Bash | Dialect::Zsh if has_bsd_tools(shell) => ", with the BSD tools",
-        Dialect::Bash | Dialect::Zsh => ", with the GNU tools",
+    let tools = match platform(shell) {
+        Platform::PowerShell => "",
+        Platform::MacOs => ", with the BSD tools",
+        Platform::Gnu => ", with the GNU tools",
     };
     let name = syntax.map_or_else(|| shell.name(), str::to_owned);
     let (installed, absent): (Vec<_>, Vec<_>) = NOTABLE_PROGRAMS
@@ -39,7 +40,16 @@ pub(crate) fn system_name() -> String {
     format!("{name}, {}", std::env::consts::ARCH)
 }
 
-pub(crate) fn has_bsd_tools(shell: &Shell) -> bool {
+/// The family of shell and programs that a command for `shell` is written for.
+pub(crate) fn platform(shell: &Shell) -> Platform {
+    match shell.dialect() {
+        Dialect::PowerShell => Platform::PowerShell,
+        Dialect::Bash | Dialect::Zsh if has_bsd_tools(shell) => Platform::MacOs,
+        Dialect::Bash | Dialect::Zsh => Platform::Gnu,
+    }
+}
+
+fn has_bsd_tools(shell: &Shell) -> bool {
     match shell.remote_system() {
         Some(system) => !system.gnu && !system.kernel.starts_with("Linux"),
         None => cfg!(all(unix, not(target_os = "linux"))),

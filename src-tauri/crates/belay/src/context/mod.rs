@@ -6,7 +6,7 @@ mod surroundings;
 
 use belay_exec::Shell;
 
-pub(crate) use machine::{has_bsd_tools, is_root, system_name};
+pub(crate) use machine::{is_root, platform, system_name};
 
 use crate::text_file::TextFile;
 use crate::wording::clip;
@@ -30,15 +30,18 @@ pub(crate) fn system_prompt(belay: &Belay, shell: &Shell, syntax: Option<&str>) 
 /// The request, after the facts that bear on it.
 pub(crate) fn with_situation(belay: &Belay, shell: &Shell, request: &str) -> String {
     let mut facts = vec![format!("Working folder: {}", shell.cwd().display())];
+    if shell.host().is_none() {
+        let active = ["VIRTUAL_ENV", "CONDA_PREFIX"]
+            .iter()
+            .find_map(|name| shell.variable(name));
+        facts.extend(active.map(|folder| format!("Active Python environment: {folder}")));
+    }
     facts.extend(surroundings::relevant_to(request, shell));
     let notes = belay.notes_for(request, NOTES).unwrap_or_default();
     facts.extend(notes.iter().map(|note| format!("Note: {note}")));
     let host = shell.host().map(ToString::to_string);
-    let past = belay
-        .past_successes(request, PAST_COMMANDS)
-        .into_iter()
-        .filter(|run| run.host == host);
-    facts.extend(past.map(|run| {
+    let past = belay.past_successes(request, host.as_deref(), PAST_COMMANDS);
+    facts.extend(past.iter().map(|run| {
         format!(
             "A command that worked before: {}",
             clip(&run.command, PAST_COMMAND_CHARS)

@@ -1,9 +1,13 @@
 //! Finds past runs and notes by word and, once the user has taken the download, by meaning. Neither
 //! sends anything off this machine.
 
+mod coverage;
+mod description;
+mod glossary;
 mod notes;
 mod rewording;
 mod runs;
+mod words;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

@@ -1,11 +1,7 @@
 //! The notes that bear on some words. The file is read each time, so an edit takes effect at once.
 
-use super::RELATED;
+use super::{RELATED, words};
 use crate::{Belay, Result};
-
-/// Words that nearly every request and note has.
-const COMMON_WORDS: &str =
-    "the and for with that this what which how are was all from into show list please can you";
 
 impl Belay {
     /// The notes that match `text` by word or by meaning, the best first, each with its index in
@@ -59,14 +55,8 @@ impl Belay {
     }
 }
 
+/// A query for the index of words. Nearly any request may ask to show or to list.
 pub(super) fn telling_words(text: &str) -> String {
-    let is_common = |word: &&str| {
-        COMMON_WORDS
-            .split(' ')
-            .any(|common| common.eq_ignore_ascii_case(word))
-    };
-    text.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !is_common(word))
-        .collect::<Vec<_>>()
-        .join(" ")
+    let telling = words::telling(text).filter(|word| word != "show" && word != "list");
+    telling.collect::<Vec<_>>().join(" ")
 }

@@ -1,19 +1,23 @@
-//! Past runs by meaning. A run's vector is made from its request, its command, and what the rule data
-//! says of its programs, so a command typed by hand is found by what it does.
+//! Past runs by meaning. Each has one vector, which the database keeps for as long as the run.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use belay_meaning::Vector;
-use belay_safety::{Dialect, Engine, NoFacts, PartKind, ShellView};
+use belay_safety::Engine;
 use belay_store::RunRecord;
 
-use super::{Index, RELATED};
+use super::{Index, RELATED, coverage, description};
 use crate::{Belay, Result};
 
 const BATCH: u32 = 64;
 
-/// How many of the nearest vectors are looked up, to find enough different commands that pass a filter.
+/// How many runs may be passed over, to find enough different commands that pass a filter.
 const CANDIDATES: usize = 200;
+
+/// How many of the nearest runs are then compared word by word, and what that counts for beside the
+/// similarity of their vectors.
+const SHORTLIST: usize = 30;
+const COVERAGE_WEIGHT: f32 = 0.3;
 
 /// What a model request will wait for. A search waits for all.
 const CATCH_UP_BATCHES: usize = 1;
@@ -31,19 +35,26 @@ impl Belay {
             .unwrap_or_default()
     }
 
-    /// Commands that worked, and that bear on `request`.
-    pub(crate) fn past_successes(&self, request: &str, limit: u32) -> Vec<RunRecord> {
+    /// Commands that worked on `host`, or on this machine, and that bear on `request`.
+    pub(crate) fn past_successes(
+        &self,
+        request: &str,
+        host: Option<&str>,
+        limit: u32,
+    ) -> Vec<RunRecord> {
         if !self.config().history.enabled {
             return Vec::new();
         }
-        let worked = |run: &RunRecord| run.exit_code == Some(0);
+        let worked = |run: &RunRecord| run.exit_code == Some(0) && run.host.as_deref() == host;
         self.nearest_runs(request, limit as usize, CATCH_UP_BATCHES, worked)
             .unwrap_or_else(|| {
                 let words = super::notes::telling_words(request);
-                self.database()
+                let related = self
+                    .database()
                     .ok()
-                    .and_then(|database| database.related_runs(&words, limit).ok())
-                    .unwrap_or_default()
+                    .and_then(|database| database.related_runs(&words, CANDIDATES as u32).ok());
+                let related = related.into_iter().flatten();
+                related.filter(worked).take(limit as usize).collect()
             })
     }
 
@@ -56,31 +67,56 @@ impl Belay {
     ) -> Option<Vec<RunRecord>> {
         self.by_meaning(|index| {
             self.index_runs(index, batches)?;
-            let query = index.vector(text)?;
-            let scored = index
-                .runs
-                .iter()
-                .map(|(id, vector)| (query.similarity(vector), *id));
-            let mut scored: Vec<(f32, i64)> =
-                scored.filter(|(score, _)| *score >= RELATED).collect();
-            scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
-            // A command that was run a thousand times has one score, and must not fill the list.
-            let repeats = scored
-                .chunk_by(|a, b| a.0 == b.0)
-                .flat_map(|same| same.iter().take(limit));
-            let (mut found, mut seen) = (Vec::new(), HashSet::new());
-            for (_, id) in repeats.take(CANDIDATES) {
-                found.extend(
-                    self.database()?
-                        .run(*id)?
-                        .filter(|run| wanted(run) && seen.insert(run.command.clone())),
-                );
-                if found.len() >= limit {
-                    break;
-                }
+            let query = description::of_query(text);
+            let mut near = self.shortlist(index, &query, limit, wanted)?;
+            let engine = Engine::builtin();
+            let texts: Vec<String> = near.iter().map(|(_, run)| describe(&engine, run)).collect();
+            let covered = coverage::of(&mut index.encoder, &query, &texts)?;
+            for ((score, _), covered) in near.iter_mut().zip(covered) {
+                *score += COVERAGE_WEIGHT * covered;
             }
-            Ok(found)
+            near.sort_by(|a, b| b.0.total_cmp(&a.0));
+            Ok(near.into_iter().take(limit).map(|(_, run)| run).collect())
         })
+    }
+
+    /// The runs whose vectors are nearest, with their similarities, each command once.
+    fn shortlist(
+        &self,
+        index: &mut Index,
+        query: &str,
+        repeats: usize,
+        wanted: impl Fn(&RunRecord) -> bool,
+    ) -> Result<Vec<(f32, RunRecord)>> {
+        let query = index.vector(query)?;
+        let scored = index
+            .runs
+            .iter()
+            .map(|(id, vector)| (query.similarity(vector), *id));
+        let mut scored: Vec<(f32, i64)> = scored.filter(|(score, _)| *score >= RELATED).collect();
+        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+        // A command that was run a thousand times has one score, and must not fill the list.
+        let candidates = scored
+            .chunk_by(|a, b| a.0 == b.0)
+            .flat_map(|same| same.iter().take(repeats));
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        let (mut forgotten, mut passed_over) = (HashSet::new(), 0);
+        for &(score, id) in candidates {
+            match self.database()?.run(id)? {
+                Some(run) if wanted(&run) && seen.insert(run.command.clone()) => {
+                    found.push((score, run));
+                }
+                Some(_) => passed_over += 1,
+                None => forgotten.extend([id]),
+            }
+            if found.len() >= SHORTLIST || passed_over >= CANDIDATES {
+                break;
+            }
+        }
+        if !forgotten.is_empty() {
+            index.runs.retain(|(id, _)| !forgotten.contains(id));
+        }
+        Ok(found)
     }
 
     /// Gives vectors to the runs that lack them, and loads those that any process has added.
@@ -92,19 +128,22 @@ impl Belay {
         } else {
             0
         };
+        // Most of a history is repeats, and encoding is the slow part.
+        let mut known: HashMap<String, Vector> = HashMap::new();
         for _ in 0..batches {
             let runs = database.runs_without_meaning(BATCH)?;
             if runs.is_empty() {
                 break;
             }
             let texts: Vec<String> = runs.iter().map(|run| describe(&engine, run)).collect();
-            let vectors = index
-                .encoder
-                .encode(&texts.iter().map(String::as_str).collect::<Vec<_>>())?;
+            let new = texts.iter().filter(|text| !known.contains_key(*text));
+            let new = Vec::from_iter(new.map(String::as_str).collect::<HashSet<_>>());
+            let vectors = index.encoder.encode(&new)?;
+            known.extend(new.into_iter().map(str::to_owned).zip(vectors));
             let rows: Vec<_> = runs
                 .iter()
-                .zip(vectors)
-                .map(|(run, vector)| (run.id, vector.to_bytes()))
+                .zip(&texts)
+                .map(|(run, text)| (run.id, known[text].to_bytes()))
                 .collect();
             database.add_meanings(&rows)?;
         }
@@ -119,20 +158,5 @@ impl Belay {
 }
 
 fn describe(engine: &Engine, run: &RunRecord) -> String {
-    let mut parts = engine.explain(
-        &run.command,
-        Dialect::Bash,
-        &ShellView::new("/", "/"),
-        &NoFacts,
-    );
-    parts.retain(|part| {
-        matches!(part.kind, PartKind::Program | PartKind::Subcommand) && !part.meaning.is_empty()
-    });
-    // The most telling first, since a long text loses its end.
-    let sentences = run
-        .request
-        .iter()
-        .chain(parts.iter().map(|part| &part.meaning))
-        .chain([&run.command]);
-    sentences.cloned().collect::<Vec<_>>().join(". ")
+    description::of_run(engine, run.request.as_deref(), &run.command)
 }

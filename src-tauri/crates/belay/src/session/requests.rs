@@ -9,7 +9,7 @@ use super::{Mode, Turn, report, typed};
 use crate::provider::Choice;
 use crate::why::{Failure, Fix};
 use crate::wording::ends;
-use crate::{Body, Ending, Error, Origin, Result, RunStatus, Suggestion};
+use crate::{Body, Ending, Error, Origin, Result, RunStatus, Suggestion, context};
 
 const WHY: &str = include_str!("../../prompts/why.md");
 const NEAREST_RECIPES: usize = 3;
@@ -123,7 +123,7 @@ impl Turn {
         if let Some(client) = self.choose_model(question)? {
             return self.converse(&client, &format!("{WHY}\n{}", failure.describe()));
         }
-        let diagnosis = failure.diagnose(self.core.shell().dialect());
+        let diagnosis = failure.diagnose(context::platform(self.core.shell()));
         self.core.transcript.add(Body::Reply {
             text: diagnosis.cause,
             reasoning: String::new(),

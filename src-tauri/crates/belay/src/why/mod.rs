@@ -1,9 +1,9 @@
 //! Explains common failures with no model. It says so when it knows no cause, and never guesses one.
 
+use belay_recipes::Platform;
 use regex::{Captures, Regex, RegexBuilder};
 use serde::Deserialize;
 
-use crate::Dialect;
 use crate::wording::clip;
 
 /// What is known of a command that failed.
@@ -55,7 +55,7 @@ fn known() -> impl Iterator<Item = (Known, Regex)> {
 }
 
 impl Failure {
-    pub(crate) fn diagnose(&self, dialect: Dialect) -> Diagnosis {
+    pub(crate) fn diagnose(&self, platform: Platform) -> Diagnosis {
         let output = self.output.as_deref().unwrap_or_default();
         for (known, pattern) in known() {
             if known
@@ -70,7 +70,7 @@ impl Failure {
             let plain =
                 |template: &str| fill(template, &pattern, &groups, |text| text.replace('`', "'"));
             let command =
-                |template: &str| fill(template, &pattern, &groups, |text| quote(text, dialect));
+                |template: &str| fill(template, &pattern, &groups, |text| platform.quote(text));
             let fix = known.fix.map(|fix| Fix::Command(command(&fix)));
             return Diagnosis {
                 cause: plain(&known.cause),
@@ -146,21 +146,6 @@ fn fill(
     filled
 }
 
-fn quote(word: &str, dialect: Dialect) -> String {
-    if word
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "./_-".contains(c))
-    {
-        return word.to_owned();
-    }
-    let apostrophe = if dialect == Dialect::PowerShell {
-        "''"
-    } else {
-        r"'\''"
-    };
-    format!("'{}'", word.replace('\'', apostrophe))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -171,7 +156,7 @@ mod tests {
             exit_code: Some(exit_code),
             output: Some(output.to_owned()),
         };
-        failure.diagnose(Dialect::Bash)
+        failure.diagnose(Platform::Gnu)
     }
 
     #[test]
