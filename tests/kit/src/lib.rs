@@ -6,10 +6,14 @@ mod http;
 mod provider;
 mod real;
 mod require;
+#[cfg(unix)]
+mod sshd;
 mod turn;
 
 pub use http::{Received, Response, Server};
 pub use provider::Provider;
 pub use real::{LlamaServer, Ollama, test_model};
 pub use require::{cache_dir, require, require_program};
+#[cfg(unix)]
+pub use sshd::Sshd;
 pub use turn::Turn;

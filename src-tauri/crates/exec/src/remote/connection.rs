@@ -1,8 +1,9 @@
-//! One host's shared connection. It lives in a private folder, and closes with its shell.
+//! One host's shared connection. It lives in a private folder, and closes with its shell, or with
+//! this process.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
@@ -22,7 +23,7 @@ const OPTIONS: [&str; 7] = [
     "EscapeChar=none",
 ];
 
-/// If Belay is killed, the connection closes after this long unused.
+/// The connection closes after this long unused.
 const IDLE_SECONDS: u32 = 600;
 
 pub(crate) struct Connection {
@@ -32,7 +33,8 @@ pub(crate) struct Connection {
 }
 
 struct Sharing {
-    ssh: PathBuf,
+    /// Closes the connection when its standard input ends, so also when Belay is killed.
+    closer: Child,
     folder: TempDir,
 }
 
@@ -125,10 +127,20 @@ impl Sharing {
         let folder = (builder.prefix("belay-"))
             .tempdir_in(if fits { &usual } else { Path::new("/tmp") })
             .map_err(ExecError::system("make a folder for the connection"))?;
-        Ok(Self {
-            ssh: ssh.to_owned(),
-            folder,
-        })
+        let mut closer = Command::new("/bin/sh");
+        // Out of reach of the terminal's signals.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut closer, 0);
+        let closer = closer
+            .args(["-c", include_str!("scripts/close.sh"), "belay"])
+            .args([ssh, folder.path()])
+            .current_dir("/")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .map_err(ExecError::system("watch the connection"))?;
+        Ok(Self { closer, folder })
     }
 
     fn socket(&self) -> PathBuf {
@@ -138,14 +150,7 @@ impl Sharing {
 
 impl Drop for Sharing {
     fn drop(&mut self) {
-        if self.socket().exists() {
-            let _ = Command::new(&self.ssh)
-                .args(["-F", "none", "-O", "exit", "-S"])
-                .arg(self.socket())
-                .arg("shared")
-                .stdin(Stdio::null())
-                .stderr(Stdio::null())
-                .status();
-        }
+        // Waiting closes its standard input first.
+        let _ = self.closer.wait();
     }
 }

@@ -14,7 +14,6 @@ mod powershell;
 mod preview;
 mod remote;
 mod shells;
-mod sshd;
 mod stopping;
 mod terminal;
 #[cfg(target_os = "linux")]

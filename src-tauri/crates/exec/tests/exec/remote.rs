@@ -4,9 +4,9 @@ use std::fs;
 
 use belay_exec::{Confinement, Coverage, Ending, Host, Notice, Outcome, Request, Shell, ssh_hosts};
 use belay_safety::{AskMode, Policy, Risk};
+use belay_testkit::Sshd;
 
 use crate::bench::{Bench, Live, eventually, is_alive};
-use crate::sshd::Sshd;
 
 fn unconnected(server: &Sshd, name: &str) -> Bench {
     let host = Host::resolve(name, Some(&server.client_config)).unwrap();

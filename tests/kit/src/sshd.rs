@@ -11,8 +11,9 @@ use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
 
 /// Answers to the names `web` and `db`, and to `inner` by way of `web`.
-pub(crate) struct Sshd {
-    pub(crate) client_config: PathBuf,
+pub struct Sshd {
+    /// The file to give `ssh -F`.
+    pub client_config: PathBuf,
     port: u16,
     closed: Arc<AtomicBool>,
     sessions: Arc<Mutex<Vec<(TcpStream, Child)>>>,
@@ -20,9 +21,10 @@ pub(crate) struct Sshd {
 }
 
 impl Sshd {
-    pub(crate) fn start() -> Option<Self> {
+    /// `None` when there is no `sshd`.
+    pub fn start() -> Option<Self> {
         let found = Some(Path::new("/usr/sbin/sshd")).filter(|path| path.exists());
-        let program = belay_testkit::require("sshd", found)?;
+        let program = crate::require("sshd", found)?;
         // As root, sshd insists on this folder, which its service would have made.
         let _ = fs::create_dir("/run/sshd");
         let folder = TempDir::new().unwrap();
@@ -86,28 +88,32 @@ impl Sshd {
     }
 
     /// How many connections there have ever been.
-    pub(crate) fn connections(&self) -> usize {
+    pub fn connections(&self) -> usize {
         self.sessions.lock().unwrap().len()
     }
 
-    pub(crate) fn is_idle(&self) -> bool {
+    /// Whether every connection has ended.
+    pub fn is_idle(&self) -> bool {
         let mut sessions = self.sessions.lock().unwrap();
         sessions
             .iter_mut()
             .all(|(_, sshd)| sshd.try_wait().unwrap().is_some())
     }
 
-    pub(crate) fn drop_connections(&self) {
+    /// Cuts every connection, as a network would.
+    pub fn drop_connections(&self) {
         for (stream, _) in self.sessions.lock().unwrap().iter() {
             let _ = stream.shutdown(Shutdown::Both);
         }
     }
 
-    pub(crate) fn forget_host_key(&self) {
+    /// Makes the host a stranger to the client.
+    pub fn forget_host_key(&self) {
         fs::remove_file(self.folder.path().join("known")).unwrap();
     }
 
-    pub(crate) fn revoke_user_key(&self) {
+    /// Makes the client a stranger to the host.
+    pub fn revoke_user_key(&self) {
         fs::remove_file(self.folder.path().join("user.pub")).unwrap();
     }
 }
