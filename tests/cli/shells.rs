@@ -5,13 +5,13 @@ use belay_testkit::{Provider, Turn, require_program};
 use crate::scratch::Scratch;
 use crate::terminal::Terminal;
 
-const PROMPT: &str = "here>";
-const ASK: &str = "\x07";
+pub(crate) const PROMPT: &str = "here>";
+pub(crate) const ASK: &str = "\x07";
 const EXPLAIN: &str = "\x1bg";
 const COMPLETE: &str = "\x1bk";
 
 /// Starts a shell with Belay's script and nothing of the user's.
-fn start(scratch: &mut Scratch, shell: &str, flags: &str) -> Option<Terminal> {
+pub(crate) fn start(scratch: &mut Scratch, shell: &str, flags: &str) -> Option<Terminal> {
     let program = require_program(shell)?;
     let (file, setup, arguments): (_, _, &[&str]) = match shell {
         "bash" => (
@@ -62,16 +62,16 @@ fn start(scratch: &mut Scratch, shell: &str, flags: &str) -> Option<Terminal> {
 
 impl Terminal {
     /// Types at the prompt, and waits until the shell has taken it in.
-    fn type_line(&mut self, line: &str) -> &mut Self {
+    pub(crate) fn type_line(&mut self, line: &str) -> &mut Self {
         self.press(line).expect_row(&format!("{PROMPT} {line}"))
     }
 
-    fn enter(&mut self, line: &str) -> &mut Self {
+    pub(crate) fn enter(&mut self, line: &str) -> &mut Self {
         self.type_line(line).submit()
     }
 
     /// Presses Enter and waits for the next prompt, which a redraw of this one must not pass for.
-    fn submit(&mut self) -> &mut Self {
+    pub(crate) fn submit(&mut self) -> &mut Self {
         let lines = |terminal: &Self| terminal.raw.iter().filter(|&&byte| byte == b'\n').count();
         let before = lines(self);
         self.press("\r")
@@ -79,7 +79,7 @@ impl Terminal {
             .expect_row(PROMPT)
     }
 
-    fn shows(&mut self, text: &str) -> &mut Self {
+    pub(crate) fn shows(&mut self, text: &str) -> &mut Self {
         self.until(text, |terminal| terminal.screen().contains(text))
     }
 }
@@ -201,6 +201,25 @@ fn the_guard_stops_a_dangerous_line_until_the_word_is_typed(shell: &str) {
     assert!(!scratch.has("denied"));
 }
 
+fn the_guard_sees_through_an_alias(shell: &str) {
+    let mut scratch = Scratch::with_config("[safety]\ndeny_paths = ['~/work/denied']");
+    scratch.write("denied/note", "kept");
+    let Some(mut terminal) = start(&mut scratch, shell, "--guard") else {
+        return;
+    };
+    terminal.enter(match shell {
+        "pwsh" => "Set-Alias tidy Remove-Item",
+        "fish" => "alias zap 'rm -f'; alias tidy 'zap -v'",
+        _ => "alias zap='rm -f' tidy='zap -v'",
+    });
+    // Only as a deletion does this reach into the closed folder.
+    terminal
+        .type_line("tidy -r .")
+        .press("\r")
+        .expect("it is blocked");
+    assert!(scratch.has("denied/note"));
+}
+
 fn tab_completes_a_command(shell: &str) {
     let mut scratch = Scratch::new();
     let Some(mut terminal) = start(&mut scratch, shell, "") else {
@@ -234,6 +253,11 @@ macro_rules! in_every_shell {
             #[test]
             fn the_guard_stops_a_dangerous_line_until_the_word_is_typed() {
                 super::the_guard_stops_a_dangerous_line_until_the_word_is_typed(stringify!($shell));
+            }
+
+            #[test]
+            fn the_guard_sees_through_an_alias() {
+                super::the_guard_sees_through_an_alias(stringify!($shell));
             }
 
             #[test]

@@ -2,9 +2,14 @@
 # A function on a key can't accept the line. So Enter presses two unused keys: the first assesses
 # the line, and chooses what the second does.
 __belay_guard() {
-    local next=accept-line status=0
+    local next=accept-line status=0 name aliases=
     if [[ $READLINE_LINE ]]; then
-        BELAY_LINE=$READLINE_LINE command belay widget guard bash </dev/tty || status=$?
+        for name in "${!BASH_ALIASES[@]}"; do
+            aliases+=$name$'\x1f'${BASH_ALIASES[$name]}$'\x1f'
+        done
+        # A longer variable could keep Belay from starting.
+        ((${#aliases} < 60000)) || aliases=
+        BELAY_LINE=$READLINE_LINE BELAY_ALIASES=$aliases command belay widget guard bash </dev/tty || status=$?
     fi
     if ((status == 126)); then
         next=redraw-current-line

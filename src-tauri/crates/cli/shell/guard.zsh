@@ -1,7 +1,10 @@
 # Wraps whatever accepts the line now, so that other plugins' wrappers still run.
 __belay_guard() {
     if [[ -n $BUFFER && $CONTEXT != vared ]]; then
-        BELAY_LINE=$PREBUFFER$BUFFER command belay widget guard zsh </dev/tty
+        local listed=${(pj:\x1f:)"${(@kv)aliases}"}
+        # A longer variable could keep Belay from starting.
+        ((${#listed} < 60000)) || listed=
+        BELAY_LINE=$PREBUFFER$BUFFER BELAY_ALIASES=$listed command belay widget guard zsh </dev/tty
         if (($? == 126)); then
             zle reset-prompt
             return

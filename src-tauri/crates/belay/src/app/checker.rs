@@ -31,6 +31,11 @@ impl Belay {
 }
 
 impl Checker {
+    /// Has this checker and its clones read commands with these aliases, each a name and its text.
+    pub fn define_aliases(&self, aliases: impl IntoIterator<Item = (String, String)>) {
+        self.shell.define_aliases(aliases);
+    }
+
     /// What `command` would do, read in `dialect` or else in the user's shell's. With `measure` it
     /// also counts the files on disk; the risk is the same either way.
     pub fn check(&self, command: &str, dialect: Option<Dialect>, measure: bool) -> Assessment {

@@ -97,11 +97,21 @@ fn place(command: &str, risk: Risk) -> Result<i32> {
     print(visible(command))
 }
 
+/// The shell's aliases, which its script lists as names and texts in turn, each ended by a unit
+/// separator.
+fn aliases() -> Vec<(String, String)> {
+    let listing = std::env::var_os("BELAY_ALIASES").unwrap_or_default();
+    let listing = listing.to_string_lossy();
+    let mut fields = listing.split('\x1f').map(str::to_owned);
+    std::iter::from_fn(|| fields.next().zip(fields.next())).collect()
+}
+
 /// Status 126 stops the line. Any other lets it run, so that a fault of Belay's never locks the
 /// user out of the shell.
 fn guard(flags: &Flags, line: &str, dialect: Dialect) -> Result<i32> {
     let belay = flags.open()?;
     let checker = belay.checker(None)?;
+    checker.define_aliases(aliases());
     if checker.check(line, Some(dialect), false).risk < Risk::Dangerous {
         return Ok(exit::SUCCESS);
     }

@@ -145,6 +145,11 @@ impl Shell {
         Ok(())
     }
 
+    /// Adds aliases, each a name and its replacement text.
+    pub fn define_aliases(&self, aliases: impl IntoIterator<Item = (String, String)>) {
+        self.update(|state| state.aliases.extend(aliases));
+    }
+
     /// The language of its commands, on which model, assessment and runner all agree.
     pub fn dialect(&self) -> Dialect {
         match self.host() {
