@@ -5,9 +5,13 @@
 
 mod approval;
 mod conversation;
+mod downloads;
 mod eval;
+mod failed_build;
 mod keychain;
+mod powershell;
 mod providers;
+mod remote;
 mod running;
 mod scratch;
 mod scripting;

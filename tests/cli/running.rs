@@ -222,3 +222,23 @@ fn cwd_and_root_are_obeyed() {
         .ends_with(0);
     assert!(scratch.has("inner/inside") && !scratch.has("outside"));
 }
+
+#[test]
+fn a_cut_diff_says_so_and_drop_takes_the_newest_copy_that_holds_something() {
+    let scratch = Scratch::new();
+    scratch.write("old", "text");
+    scratch.approved("rm old").ends_with(0);
+    scratch.write("make.sh", "touch $(seq 501)");
+    scratch.approved("sh make.sh").ends_with(0);
+    if cfg!(target_os = "linux") {
+        scratch
+            .belay(&["undo", "--diff"])
+            .says(0, "first 500 of 501");
+    }
+    scratch
+        .at_terminal(&["undo", "--drop"])
+        .expect("rm old")
+        .answer("[y/N]", "y")
+        .expect("run 1 is dropped")
+        .ends_with(0);
+}

@@ -108,6 +108,29 @@ impl Scratch {
         self
     }
 
+    /// Puts `folder` first on the `PATH`.
+    pub(crate) fn prefer(&mut self, folder: &Path) {
+        let (_, path) = (self.variables.iter())
+            .find(|(name, _)| name == "PATH")
+            .unwrap();
+        let folders = [folder.to_owned()]
+            .into_iter()
+            .chain(std::env::split_paths(path));
+        self.set("PATH", std::env::join_paths(folders).unwrap());
+    }
+
+    /// Makes a program of a shell script. Another process writes it, since a file that any fork of
+    /// this one still held open could not be run.
+    pub(crate) fn install(&mut self, name: &str, script: &str) {
+        let folder = self.home.join("bin");
+        fs::create_dir_all(&folder).unwrap();
+        let write = r#"printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod +x "$0""#;
+        let mut sh = self.command("sh");
+        sh.args(["-c", write]).arg(folder.join(name)).arg(script);
+        assert!(sh.status().unwrap().success());
+        self.prefer(&folder);
+    }
+
     /// One of Belay's own files.
     pub(crate) fn own(&self, name: &str) -> PathBuf {
         self.home.join("belay").join(name)

@@ -239,3 +239,13 @@ fn models_lists_the_providers_own() {
             .contains(Provider::MODEL)
     );
 }
+
+#[test]
+fn a_blocked_proposal_is_nothing_that_a_shell_would_run() {
+    let provider = Provider::start([Turn::command("true\ntouch denied")]);
+    let scratch = Scratch::with_variables(provider.env());
+    scratch.configure("[safety.bash]\ndeny = ['touch']");
+    let asked = scratch.belay(&["ask", "make it"]);
+    asked.says(0, "blocked");
+    assert_eq!(asked.stdout, "# true\n# touch denied\n");
+}

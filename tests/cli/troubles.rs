@@ -87,6 +87,10 @@ fn a_deleted_working_folder_is_named() {
     scratch
         .belay(&["check", "--cwd", "gone", "ls"])
         .says(125, "gone");
+    let line = "mkdir gone && cd gone && rmdir ../gone && exec belay preview 'touch made'";
+    Terminal::start(&scratch, "sh", &["-c", line])
+        .expect("gone cannot be used")
+        .ends_with(125);
 }
 
 #[cfg(target_os = "linux")]
@@ -133,4 +137,76 @@ fn eight_at_once_lose_no_row() {
             .count(),
         8
     );
+}
+
+/// Runs `script` at a terminal, with Belay's files on a small disk that only the script can see.
+#[cfg(target_os = "linux")]
+fn on_a_small_disk(scratch: &Scratch, script: &str) -> Option<Terminal> {
+    let mount = "mount -t tmpfs -o size=2m small \"$BELAY_HOME\"";
+    let mut trial = scratch.command("unshare");
+    let works = trial.args(["-Urm", "sh", "-c", mount]).output();
+    let works = works.ok().filter(|output| output.status.success());
+    belay_testkit::require("a user namespace", works)?;
+    let script = format!("{mount} && {script}");
+    let arguments = ["-Urm", "sh", "-c", &script];
+    Some(Terminal::start(scratch, "unshare", &arguments))
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn on_a_full_or_read_only_disk_a_command_runs_with_one_warning_and_nothing_is_lost() {
+    for (spoil, cause) in [
+        ("cat /dev/zero >\"$BELAY_HOME/fill\"", "No space left"),
+        ("mount -o remount,bind,ro \"$BELAY_HOME\"", "Read-only"),
+    ] {
+        let scratch = Scratch::new();
+        let script = format!(
+            "belay exec 'touch first' && belay memory add kept; {spoil}; \
+             belay exec 'rm first'; belay memory add lost; belay memory; belay history"
+        );
+        let Some(mut terminal) = on_a_small_disk(&scratch, &script) else {
+            return;
+        };
+        terminal
+            .answer(RUN, "y")
+            .expect("Cannot be undone")
+            .answer(RUN, "y")
+            .expect("notes.md")
+            .expect(cause)
+            .expect("1  kept")
+            .expect("touch first")
+            .ends_with(0);
+        assert!(!scratch.has("first"));
+        let text = terminal.text();
+        assert_eq!(text.matches("not being saved").count(), 1, "{text}");
+    }
+}
+
+#[test]
+fn a_history_from_a_newer_version_is_refused_and_left_alone() {
+    const USER_VERSION: std::ops::Range<usize> = 60..64;
+    let scratch = Scratch::new();
+    assert!(scratch.history().is_empty());
+    let file = scratch.own("data/belay.db");
+    let mut bytes = fs::read(&file).unwrap();
+    bytes[USER_VERSION].copy_from_slice(&999_u32.to_be_bytes());
+    fs::write(&file, &bytes).unwrap();
+    scratch.belay(&["history"]).says(125, "newer version");
+    assert_eq!(fs::read(&file).unwrap(), bytes);
+}
+
+#[test]
+fn all_that_belay_writes_is_private_whatever_the_umask() {
+    let scratch = Scratch::new();
+    fs::remove_dir(scratch.own("")).unwrap();
+    scratch.write("old", "text");
+    let script = "umask 0; export BELAY_LOG=debug; belay memory add note; \
+                  belay config set run.timeout 99; belay ask list files; belay exec 'rm old'";
+    Terminal::start(&scratch, "sh", &["-c", script])
+        .answer(RUN, "y")
+        .ends_with(0);
+    // A file in the undo store keeps its mode, to be restored with it. Its folder hides it.
+    let script = r#"cd "$BELAY_HOME" && ls -ld . * data/* data/logs/* | grep -v '^....------'"#;
+    let open = scratch.command("sh").args(["-c", script]).output().unwrap();
+    assert!(open.stdout.is_empty() && open.stderr.is_empty(), "{open:?}");
 }

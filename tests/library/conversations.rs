@@ -150,3 +150,21 @@ fn a_background_job_is_listed_and_stopped_after_its_session_has_gone() {
     belay.stop_job(jobs[0].run).unwrap();
     assert!(belay.jobs().is_empty());
 }
+
+#[test]
+fn a_session_can_let_go_of_old_items_while_the_history_keeps_them() {
+    let desk = Desk::new([]);
+    let belay = desk.launch("scripted");
+    let session = desk.session_of(&belay, |options| options.kept_items = Some(4));
+    for _ in 0..10 {
+        session.perform(ask("go on"));
+    }
+    let snapshot = session.snapshot();
+    assert_eq!(
+        snapshot.items.len(),
+        6,
+        "four old ones, a request and a reply"
+    );
+    let resumed = desk.session_of(&belay, |options| options.resume = Resume::Last);
+    assert_eq!(resumed.snapshot().items[14..], snapshot.items);
+}

@@ -1,7 +1,6 @@
 //! Remembered notes: a plain file with one note on each line, which the user may edit. Headings and
 //! blank lines are not notes, and are kept as they stand.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use crate::text_file::TextFile;
@@ -22,19 +21,8 @@ impl NotesFile {
     fn save(&self, lines: &[String]) -> Result<()> {
         let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
         let bytes = self.file.encode(&self.file.with_line_ends(&text))?;
-        let write = || {
-            // A link to the file, as from a folder of dotfiles, stays a link.
-            let path = self
-                .path
-                .canonicalize()
-                .unwrap_or_else(|_| self.path.clone());
-            let folder = path.parent().unwrap_or(&path);
-            std::fs::create_dir_all(folder)?;
-            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-            draft.write_all(&bytes)?;
-            draft.persist(&path).map(drop).map_err(std::io::Error::from)
-        };
-        write().map_err(|cause| Error::io("write", &self.path, &cause))
+        belay_store::write_private(&self.path, &bytes)
+            .map_err(|cause| Error::io("write", &self.path, &cause))
     }
 }
 

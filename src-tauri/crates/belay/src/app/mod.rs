@@ -191,6 +191,15 @@ impl Belay {
         add_once(&self.0.troubles, trouble);
     }
 
+    /// Once, though each write may fail in words of its own.
+    pub(crate) fn warn_of_unsaved_history(&self, cause: &dyn std::fmt::Display) {
+        const UNSAVED: &str = "The history is not being saved";
+        let mut troubles = lock(&self.0.troubles);
+        if !troubles.iter().any(|trouble| trouble.starts_with(UNSAVED)) {
+            troubles.push(format!("{UNSAVED}: {cause}"));
+        }
+    }
+
     /// A disk that is full or read-only must not stop the command that would mend it, so the
     /// history then lives in memory, with a warning.
     pub(crate) fn database(&self) -> Result<&Database> {
@@ -198,7 +207,7 @@ impl Belay {
             let history = &self.config().history;
             match Database::open(self.folders(), history) {
                 Err(fault @ (DatabaseError::Unwritable { .. } | DatabaseError::Full { .. })) => {
-                    self.warn(&format!("The history is not being saved: {fault}"));
+                    self.warn_of_unsaved_history(&fault);
                     Ok(Database::in_memory(history)?)
                 }
                 opened => Ok(opened?),

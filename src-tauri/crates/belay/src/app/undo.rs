@@ -32,7 +32,7 @@ impl Belay {
         Ok(self.undo_store().runs()?.into_iter().map(entry).collect())
     }
 
-    /// What a run changed, with diffs.
+    /// What a run changed, with diffs: the first 500 paths.
     pub fn changes(&self, run: i64) -> Result<Vec<FileChange>> {
         Ok(self
             .undo_store()
@@ -41,6 +41,11 @@ impl Belay {
             .iter()
             .map(card::file_change)
             .collect())
+    }
+
+    /// How many paths a run changed in all.
+    pub fn count_changes(&self, run: i64) -> Result<u64> {
+        Ok(self.undo_store().run(run)?.changes)
     }
 
     /// Restores what `run` changed, or only `paths`. With no run, it takes the newest that can be

@@ -145,9 +145,9 @@ fn undo(belay: &Belay, mut system: Check) -> Result<Check> {
         })?;
     let held = size(belay.undo_store().size()?);
     system.detail = format!(
-        "{}. The store holds {held}, and at most {} MiB.",
+        "{}. The store holds {held}, and at most {}.",
         system.detail.trim_end_matches('.'),
-        settings.max_size_mb
+        size(settings.max_size_mb.saturating_mul(1 << 20))
     );
     Ok(system)
 }

@@ -254,7 +254,13 @@ impl Settings<'_> {
             chosen => vec![chosen],
         };
         let found = self.environment.first(&names);
-        let name = found.map_or(names[0], |(name, _)| name);
+        // Where several are read, the one to suggest is named after the provider.
+        let suggested = if usual.contains(&&*derived) && names.len() > 1 {
+            &derived
+        } else {
+            names[0]
+        };
+        let name = found.map_or(suggested, |(name, _)| name);
         endpoint.key_variable = Some(name.to_owned());
         match found {
             Some((_, key)) => {

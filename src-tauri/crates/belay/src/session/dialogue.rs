@@ -1,4 +1,4 @@
-//! The conversation as a model sees it: append-only, and stored so that it can go on after a restart.
+//! The conversation as a model sees it: its latest part, stored so that it can go on after a restart.
 
 use belay_model::{Message, Reply};
 use belay_recipes::Match;
@@ -6,6 +6,9 @@ use belay_safety::Redactor;
 use serde::{Deserialize, Serialize};
 
 use crate::{Belay, Result, redacted_json};
+
+/// Past this many messages the oldest third go, all at once, since each cut costs a provider its cache.
+const MAX_MESSAGES: usize = 600;
 
 #[derive(Default)]
 pub(super) struct Dialogue {
@@ -35,6 +38,18 @@ impl Dialogue {
             }
         }
         Ok(dialogue)
+    }
+
+    /// Keeps a long conversation's memory flat. What stays begins with a request.
+    pub(super) fn drop_oldest(&mut self) {
+        if self.messages.len() <= MAX_MESSAGES {
+            return;
+        }
+        let older = &self.messages[..=self.messages.len() - MAX_MESSAGES * 2 / 3];
+        let start = older
+            .iter()
+            .rposition(|message| matches!(message, Message::User(_)));
+        self.messages.drain(..start.unwrap_or(0));
     }
 
     pub(super) fn push(&mut self, message: Message) {
@@ -71,5 +86,26 @@ impl Dialogue {
 
     pub(super) fn take_unsaved(&mut self) -> Vec<String> {
         std::mem::take(&mut self.unsaved)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use belay_safety::Redacted;
+
+    use super::*;
+
+    #[test]
+    fn a_long_conversation_loses_its_oldest_exchanges_whole() {
+        let mut dialogue = Dialogue::default();
+        for _ in 0..MAX_MESSAGES {
+            dialogue.drop_oldest();
+            dialogue.push(Message::User(Redacted::from_static("more")));
+            for _ in 0..6 {
+                dialogue.push(Message::Assistant(Reply::default()));
+            }
+        }
+        assert!((MAX_MESSAGES * 2 / 3..MAX_MESSAGES + 8).contains(&dialogue.messages.len()));
+        assert!(matches!(dialogue.messages[0], Message::User(_)));
     }
 }

@@ -69,6 +69,8 @@ impl Turn {
                 .ok()
                 .map(|file| (file.modified().ok(), file.len()))
         };
+        // The gate only asks again when the file changes. But the new content was made from the old,
+        // so even with a second approval it would drop that change.
         let shown = stamp();
         let mut plan = self.core.plan(draft.action.clone());
         loop {

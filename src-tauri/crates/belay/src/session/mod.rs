@@ -78,6 +78,9 @@ pub struct SessionOptions {
     pub syntax: Option<String>,
     /// Only one command will run, so the shell's state need not be carried forward.
     pub one_shot: bool,
+    /// How many items of earlier turns a snapshot has, for a front end that never draws them again.
+    /// All of them when absent. The stored conversation has all either way.
+    pub kept_items: Option<usize>,
 }
 
 /// A handle to one conversation. When the last clone is dropped, its command is stopped.
@@ -190,6 +193,10 @@ impl Session {
         let plan = self.0.core.plan_command(Request::new(command));
         if plan.risk() == Risk::Blocked {
             return Err(approval::blocked(&plan).into());
+        }
+        if plan.host().is_none() {
+            // A folder that has gone is named, and not taken for a fault of the trial.
+            self.0.core.shell().set_cwd(plan.cwd())?;
         }
         let preview = belay_exec::preview(&plan);
         Ok(Preview {

@@ -191,7 +191,7 @@ fn note_changes(run: &mut Run, changes: &Changes) {
         } else {
             Undoable::Partial
         };
-        run.undo_detail = changes.gaps.join(" ");
+        run.undo_detail = changes.gaps.join("\n");
     } else if run.undo != Undoable::Impossible && changes.is_empty() {
         (run.undo, run.undo_detail) = (Undoable::Unneeded, String::new());
     } else if matches!(run.undo, Undoable::Complete | Undoable::Unneeded) {

@@ -62,6 +62,16 @@ impl Transcript {
         lock(&self.state).snapshot.items.iter().rev().find_map(pick)
     }
 
+    /// Lets go of all but the last `count` items. The very last stays, since ids go on from it.
+    pub(super) fn keep_last(&self, count: usize) {
+        let mut state = lock(&self.state);
+        let State { snapshot, unsaved } = &mut *state;
+        let excess = snapshot.items.len().saturating_sub(count.max(1));
+        for item in snapshot.items.drain(..excess) {
+            unsaved.remove(&item.id);
+        }
+    }
+
     pub(super) fn add(&self, body: Body) -> u64 {
         let mut id = 0;
         self.change(|state| {

@@ -122,6 +122,10 @@ impl Turn {
     fn take_turn(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Outcome {
         self.inbox.begin_turn();
         self.current = Current::default();
+        self.dialogue.drop_oldest();
+        if let Some(count) = self.core.options.kept_items {
+            self.core.transcript.keep_last(count);
+        }
         self.core.set_phase(Phase::Thinking);
         let worked = catch_unwind(AssertUnwindSafe(|| {
             // Under a settings file that cannot be read, the policy is not the user's.
@@ -247,11 +251,7 @@ impl Turn {
 
     /// A history that cannot be written is a warning, and does not end the user's work.
     pub(super) fn stored<T>(&self, result: Result<T, impl Into<Error>>) -> Option<T> {
-        let warn = |error: Error| {
-            self.core
-                .belay
-                .warn(&format!("The history is not being saved: {error}"))
-        };
+        let warn = |error: Error| self.core.belay.warn_of_unsaved_history(&error);
         result.map_err(|error| warn(error.into())).ok()
     }
 

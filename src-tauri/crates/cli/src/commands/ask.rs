@@ -1,4 +1,4 @@
-//! `belay ask`: standard output gets a command or nothing that a shell would run.
+//! `belay ask`: standard output gets a command that may be run, or nothing that a shell would run.
 
 use std::io::{self, IsTerminal};
 
@@ -32,12 +32,18 @@ impl Offer {
         belay.log_to_file();
         options.mode = Mode::ProposeOnly;
         let console = Console::open(belay, options, Voice::Quiet)?;
-        let earlier = console.session().snapshot().items.len();
+        let earlier = console
+            .session()
+            .snapshot()
+            .items
+            .last()
+            .map(|item| item.id);
         let mut offer = Self {
             status: console.perform(op).exit_status,
             ..Self::default()
         };
-        for item in console.session().snapshot().items.into_iter().skip(earlier) {
+        let items = console.session().snapshot().items.into_iter();
+        for item in items.filter(|item| Some(item.id) > earlier) {
             match item.body {
                 Body::Proposal(proposal) if proposal.action == ActionKind::Command => {
                     offer.proposal = Some(*proposal)
@@ -100,15 +106,7 @@ pub(super) fn ask(flags: &Flags, text: String, json: bool) -> Result<i32> {
                 &json!({"command": null, "explanation": offer.answer, "risk": null, "provider": provider}),
             )?;
         } else {
-            // A script may hand this to a shell, so there it is a comment.
-            let mark = if io::stdout().is_terminal() { "" } else { "# " };
-            print(
-                offer
-                    .answer
-                    .lines()
-                    .map(|line| format!("{mark}{}\n", visible(line)))
-                    .collect::<String>(),
-            )?;
+            print_inert(&offer.answer)?;
         }
         return Ok(offer.status);
     };
@@ -130,9 +128,20 @@ pub(super) fn ask(flags: &Flags, text: String, json: bool) -> Result<i32> {
             "reasons": reasons,
         }));
     }
-    print(visible(command.trim_end_matches('\n')) + "\n")?;
+    if verdict.risk == Risk::Blocked {
+        print_inert(command)?;
+    } else {
+        print(visible(command.trim_end_matches('\n')) + "\n")?;
+    }
     if io::stderr().is_terminal() || verdict.risk >= Risk::Dangerous {
         tell(&caption(proposal));
     }
     Ok(exit::SUCCESS)
+}
+
+/// A script may hand standard output to a shell, so there `text` is a comment.
+fn print_inert(text: &str) -> Result<i32> {
+    let mark = if io::stdout().is_terminal() { "" } else { "# " };
+    let line = |line| format!("{mark}{}\n", visible(line));
+    print(text.lines().map(line).collect::<String>())
 }

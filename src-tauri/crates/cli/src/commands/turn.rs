@@ -8,6 +8,9 @@ use crate::console::{Console, Voice};
 use crate::exit::{self, tell};
 use crate::terminal;
 
+/// The terminal has the older ones. These are for `why`.
+const KEPT_ITEMS: usize = 60;
+
 pub(super) fn once(flags: &Flags, op: Op) -> Result<i32> {
     if matches!(&op, Op::Ask { text } | Op::Exec { command: text } if text.trim().is_empty()) {
         return Ok(exit::SUCCESS);
@@ -39,6 +42,7 @@ pub(super) fn options(flags: &Flags) -> SessionOptions {
     } else {
         Mode::Unattended
     };
+    options.kept_items = Some(KEPT_ITEMS);
     options.cwd = flags.cwd.clone();
     options.hosts = flags.hosts.clone();
     options.resume = if flags.resume {

@@ -3,30 +3,27 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
-use belay::{Belay, Undoable, visible};
+use belay::{Belay, UndoEntry, Undoable, visible};
 
-use super::{agreed, print};
+use super::print;
 use crate::args::Undo;
+use crate::console;
+use crate::exit::{self, tell};
 use crate::view::{self, Ink, Style};
-use crate::{console, exit};
 
 pub(super) fn undo(belay: &Belay, options: &Undo) -> Result<i32> {
     if options.list {
         return list(belay);
     }
     if options.diff {
-        let here = std::env::current_dir().unwrap_or_default();
-        let changes = belay.changes(chosen(belay, options)?)?;
-        return print(view::changes(
-            Style::stdout(),
-            &changes,
-            &here.to_string_lossy(),
-        ));
+        return diff(belay, chosen(belay, options, |_| true)?);
     }
     if options.drop {
-        return Ok(agreed(
-            belay.drop_undo(chosen(belay, options)?, &console::confirm)?,
-        ));
+        let run = chosen(belay, options, |entry| entry.bytes > 0)?;
+        if !belay.drop_undo(run, &console::confirm)? {
+            return Ok(exit::REFUSED);
+        }
+        return print(format!("The undo copy of run {run} is dropped.\n"));
     }
     let paths: Vec<String> = options
         .paths
@@ -39,15 +36,29 @@ pub(super) fn undo(belay: &Belay, options: &Undo) -> Result<i32> {
     }
 }
 
-fn chosen(belay: &Belay, options: &Undo) -> Result<i64> {
-    match options.run {
-        Some(run) => Ok(run),
-        None => Ok(belay
-            .undo_entries()?
-            .first()
-            .context("no run has an undo copy")?
-            .run),
+/// The run that was named, or else the newest that is `preferred`, or else the newest.
+fn chosen(belay: &Belay, options: &Undo, preferred: fn(&UndoEntry) -> bool) -> Result<i64> {
+    if let Some(run) = options.run {
+        return Ok(run);
     }
+    let entries = belay.undo_entries()?;
+    let entry = entries.iter().find(|entry| preferred(entry));
+    let entry = entry.or(entries.first());
+    Ok(entry.context("no run has an undo copy")?.run)
+}
+
+fn diff(belay: &Belay, run: i64) -> Result<i32> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let changes = belay.changes(run)?;
+    let here = here.to_string_lossy();
+    let status = print(view::changes(Style::stdout(), &changes, &here))?;
+    let (shown, total) = (changes.len(), belay.count_changes(run)?);
+    if total > shown as u64 {
+        tell(&format!(
+            "These are the first {shown} of {total} changes.\n"
+        ));
+    }
+    Ok(status)
 }
 
 fn list(belay: &Belay) -> Result<i32> {

@@ -2,13 +2,14 @@
 //! is read.
 
 use std::io::{self, IsTerminal};
-use std::sync::{Mutex, Weak};
+use std::sync::Weak;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use belay::{Op, Session};
+use parking_lot::Mutex;
 
-use super::{Front, lock};
+use super::Front;
 use crate::terminal::{self, Output, RawMode, TICK};
 
 const CTRL_C: u8 = 0x03;
@@ -37,7 +38,7 @@ impl Link {
 impl Keyboard {
     /// Does nothing if it is connected already.
     pub(super) fn connect(&self, run: i64, front: &Weak<Front>) {
-        let mut link = lock(&self.link);
+        let mut link = self.link.lock();
         if link.raw.is_some() || !terminal::is_foreground() {
             return;
         }
@@ -55,11 +56,11 @@ impl Keyboard {
     }
 
     pub(super) fn disconnect(&self) {
-        lock(&self.link).raw = None;
+        self.link.lock().raw = None;
     }
 
     pub(super) fn follow_size(&self, session: &Session) {
-        let mut known = lock(&self.size);
+        let mut known = self.size.lock();
         if let Some((columns, rows)) = terminal::size().filter(|&size| *known != Some(size)) {
             *known = Some((columns, rows));
             session.resize(columns, rows);
@@ -69,7 +70,7 @@ impl Keyboard {
     /// The keys that are waiting, or `None` when this connection or the input has ended.
     fn read<'b>(&self, number: u64, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
         terminal::wait_for_input(TICK);
-        let link = lock(&self.link);
+        let link = self.link.lock();
         if !link.is(number) {
             return None;
         }
@@ -92,7 +93,7 @@ fn forward(front: &Front, run: i64, number: u64) {
         };
         front.keyboard.follow_size(&session);
         // A run is shown a moment before it can take input.
-        while session.input(run, keys).is_err() && lock(&front.keyboard.link).is(number) {
+        while session.input(run, keys).is_err() && front.keyboard.link.lock().is(number) {
             thread::sleep(Duration::from_millis(5));
         }
 

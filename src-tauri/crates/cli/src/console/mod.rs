@@ -7,11 +7,12 @@ mod prompt;
 mod screen;
 mod transcript;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use belay::{Belay, Change, Event, Observer, Op, Outcome, Session, SessionOptions, Status};
+use parking_lot::{Mutex, MutexGuard};
 
 use keyboard::Keyboard;
 pub(crate) use prompt::confirm;
@@ -69,7 +70,7 @@ impl Console {
     }
 
     pub(crate) fn status(&self) -> Status {
-        let known = lock(&self.front.status).clone();
+        let known = self.front.status.lock().clone();
         known.unwrap_or_else(|| self.session.snapshot().status)
     }
 
@@ -82,7 +83,7 @@ impl Console {
     /// Does one turn. If Belay is told to end meanwhile, it does so once the turn is wound up.
     pub(crate) fn perform(&self, op: Op) -> Outcome {
         self.warn();
-        *lock(&self.front.session) = Some(self.session.clone());
+        *self.front.session.lock() = Some(self.session.clone());
         self.front.keyboard.follow_size(&self.session);
         let _signals = Signals::hold();
         let ended = AtomicBool::new(false);
@@ -95,7 +96,7 @@ impl Console {
         });
         self.front.keyboard.disconnect();
         self.front.transcript().end_turn(&outcome);
-        *lock(&self.front.session) = None;
+        *self.front.session.lock() = None;
         if let Some(status) = Signals::exit_status() {
             std::process::exit(status);
         }
@@ -113,7 +114,7 @@ impl Console {
             }
             self.front.keyboard.follow_size(&self.session);
             // A write to a full pipe, or a question, may hold the transcript for long.
-            if let Ok(mut transcript) = self.front.transcript.try_lock() {
+            if let Some(mut transcript) = self.front.transcript.try_lock() {
                 transcript.tick();
             }
             thread::park_timeout(TICK);
@@ -123,18 +124,18 @@ impl Console {
 
 impl Front {
     fn session(&self) -> Option<Session> {
-        lock(&self.session).clone()
+        self.session.lock().clone()
     }
 
     fn transcript(&self) -> MutexGuard<'_, Transcript> {
-        lock(&self.transcript)
+        self.transcript.lock()
     }
 }
 
 impl Observer for Front {
     fn event(&self, event: &Event) {
         if let Change::Status { status } = &event.change {
-            *lock(&self.status) = Some(status.clone());
+            *self.status.lock() = Some(status.clone());
         }
         let mut transcript = self.transcript();
         // The terminal is the command's from just after its card until just before its ending.
@@ -154,8 +155,4 @@ impl Observer for Front {
             session.send(Op::Stop);
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,9 +4,9 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use windows_sys::Win32::Foundation::{HANDLE, WAIT_OBJECT_0};
 use windows_sys::Win32::System::Console::{
     CONSOLE_SCREEN_BUFFER_INFO, DISABLE_NEWLINE_AUTO_RETURN, ENABLE_ECHO_INPUT, ENABLE_LINE_INPUT,
@@ -30,10 +30,6 @@ static TYPED: Mutex<Typed> = Mutex::new(Typed {
     bytes: VecDeque::new(),
     units: Vec::new(),
 });
-
-fn typed() -> MutexGuard<'static, Typed> {
-    TYPED.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// While this lives, keys arrive one by one, unechoed, with Ctrl+C as a byte.
 pub(crate) struct RawMode {
@@ -70,7 +66,7 @@ impl Drop for RawMode {
 /// or a change of focus, don't count.
 pub(crate) fn wait_for_input(timeout: Duration) -> bool {
     let started = Instant::now();
-    while typed().bytes.is_empty() {
+    while TYPED.lock().bytes.is_empty() {
         let left = u32::try_from(timeout.saturating_sub(started.elapsed()).as_millis())
             .unwrap_or(u32::MAX);
         // SAFETY: waiting takes no pointer, and fails on a handle that is not valid.
@@ -86,11 +82,11 @@ pub(crate) fn wait_for_input(timeout: Duration) -> bool {
 
 /// Reads what [`wait_for_input`] found.
 pub(crate) fn read_input(buffer: &mut [u8]) -> io::Result<usize> {
-    io::Read::read(&mut typed().bytes, buffer)
+    io::Read::read(&mut TYPED.lock().bytes, buffer)
 }
 
 pub(super) fn discard_input() {
-    typed().bytes.clear();
+    TYPED.lock().bytes.clear();
     // SAFETY: it takes no pointer, and fails on a handle that is not a console's.
     unsafe { FlushConsoleInputBuffer(handle(STD_INPUT_HANDLE)) };
 }
@@ -122,7 +118,7 @@ pub(crate) fn enable_escapes() -> bool {
 }
 
 fn take_events() -> io::Result<()> {
-    let mut typed = typed();
+    let mut typed = TYPED.lock();
     let mut events = [INPUT_RECORD::default(); 64];
     let mut count = 0;
     let input = handle(STD_INPUT_HANDLE);

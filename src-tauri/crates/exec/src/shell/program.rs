@@ -71,12 +71,16 @@ impl Program {
             notice: None,
         };
         program.notice = wanted.map(|wanted| {
-            let (wanted, used) = (stem(wanted), program.name());
+            let used = program.name();
             match found {
                 Some(_) => format!(
-                    "Belay cannot assess {wanted} commands, so it runs {used} with the same environment."
+                    "Belay cannot assess {} commands, so it runs {used} with the same environment.",
+                    stem(wanted)
                 ),
-                None => format!("The shell {wanted} was not found, so Belay runs {used}."),
+                None => format!(
+                    "The shell {} was not found, so Belay runs {used}.",
+                    wanted.display()
+                ),
             }
         });
         program
