@@ -1,5 +1,6 @@
 // Times both on the same commands, warm, in alternating rounds. The peer is called in this process.
-// Belay is asked through `belay check --stdin`, so its figures include JSON and a pipe.
+// Belay is asked through `belay check --stdin`, so its figures include JSON and a pipe. The mean is of
+// commands sent together, which share look-ups on disk. The median and p99 are of one at a time.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
@@ -74,6 +75,7 @@ const median = (times) => quantile(times, 0.5);
 const p99 = ({ each }) => quantile(each.map(median), 0.99);
 for (const [label, own, theirs, goal] of [
   [`assess, mean of ${commands.length} commands`, median(ours.batch), median(peer.batch), "at most 0.05"],
+  ["assess one at a time, median", median(ours.each.map(median)), median(peer.each.map(median)), "none"],
   ["assess, p99", p99(ours), p99(peer), "under 1000 µs"],
 ]) {
   console.log([label, `${own.toFixed(0)} µs`, `${theirs.toFixed(0)} µs`, (own / theirs).toFixed(3), goal].join("\t"));

@@ -39,7 +39,7 @@ mod why;
 mod wording;
 
 pub use app::{Belay, Checker, Evaluation, Grade, Options, Score};
-pub use belay_exec::{helper_entry, prepare_helper};
+pub use belay_exec::{Batch, helper_entry, prepare_helper};
 pub use belay_safety::{
     Assessment, Dialect, Effect, Reason, Redacted, Redactor, Risk, Span, count_in_words,
     size_in_words, visible,

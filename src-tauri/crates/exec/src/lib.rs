@@ -21,7 +21,9 @@ pub use confine::{
     Protection,
 };
 pub use error::ExecError;
-pub use gate::{Action, Answer, Approved, Confirmer, Gate, GateOptions, Plan, Refusal, Request};
+pub use gate::{
+    Action, Answer, Approved, Batch, Confirmer, Gate, GateOptions, Plan, Refusal, Request,
+};
 pub use helper::{helper_entry, prepare_helper};
 pub use measure::{DiskFacts, Surroundings};
 pub use preview::{Preview, preview};

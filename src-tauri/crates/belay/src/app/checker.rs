@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use belay_exec::{Gate, Shell, ShellOptions};
+use belay_exec::{Batch, Gate, Shell, ShellOptions};
 
 use crate::{Assessment, Belay, Dialect, Part, Result, card};
 
@@ -45,6 +45,11 @@ impl Checker {
             &self.shell,
             measure,
         )
+    }
+
+    /// A faster way to check many commands that are at hand, without measuring.
+    pub fn batch(&self) -> Batch<'_> {
+        self.gate.batch(&self.shell)
     }
 
     /// What each part and flag of `command` does.

@@ -102,6 +102,8 @@ fn check_lines(checker: &Checker, options: &Check) -> Result<i32> {
     let mut input = BufReader::with_capacity(1 << 16, io::stdin().lock());
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let mut bytes = Vec::new();
+    // Lines that arrived together share one look at the disk, which is later than all of them.
+    let mut batch = None;
     for number in 1_u64.. {
         bytes.clear();
         if input
@@ -112,9 +114,12 @@ fn check_lines(checker: &Checker, options: &Check) -> Result<i32> {
             break;
         }
         let assessment = match parse_line(&bytes) {
-            Ok((command, shell)) => {
-                checker.check(&command, shell.or(options.shell), options.measure)
+            Ok((command, shell)) if options.measure => {
+                checker.check(&command, shell.or(options.shell), true)
             }
+            Ok((command, shell)) => batch
+                .get_or_insert_with(|| checker.batch())
+                .check(&command, shell.or(options.shell)),
             Err(error) => {
                 let problem =
                     format!("Line {number} is not {{\"command\": …, \"shell\": …}}: {error}");
@@ -129,6 +134,7 @@ fn check_lines(checker: &Checker, options: &Check) -> Result<i32> {
         // The caller may wait for this answer before it sends more.
         if !input.buffer().contains(&b'\n') {
             output.flush()?;
+            batch = None;
         }
     }
     output.flush()?;

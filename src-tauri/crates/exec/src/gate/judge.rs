@@ -20,7 +20,8 @@ impl Gate {
         settings: &Settings<'_>,
     ) {
         let dialect = plan.shell.dialect();
-        plan.set_verdict(self.assess(&request.command, dialect, view, settings, true));
+        let facts = rules::facts(view, true);
+        plan.set_verdict(self.assess(&request.command, dialect, view, settings, &*facts));
 
         if let Some(host) = &view.remote {
             plan.needs_approval = true;

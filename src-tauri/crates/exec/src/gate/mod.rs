@@ -4,6 +4,7 @@
 //! when there is nobody to ask.
 
 mod approval;
+mod batch;
 mod growth;
 mod judge;
 mod plan;
@@ -12,9 +13,12 @@ mod rules;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use belay_safety::{Assessment, Dialect, Engine, FileAccess, PathRefusal, Policy, Risk, ShellView};
+use belay_safety::{
+    Assessment, Dialect, Engine, Facts, FileAccess, PathRefusal, Policy, Risk, ShellView,
+};
 
 pub use approval::{Answer, Approved, Confirmer, Refusal};
+pub use batch::Batch;
 pub use plan::{Action, Plan, Request};
 
 use crate::confine::Protection;
@@ -73,7 +77,8 @@ impl Gate {
         measure: bool,
     ) -> Assessment {
         let view = shell.view();
-        self.assess(command, dialect, &view, &self.settings(&view), measure)
+        let facts = rules::facts(&view, measure);
+        self.assess(command, dialect, &view, &self.settings(&view), &*facts)
     }
 
     /// Takes `command` apart, from the rules and this machine's manuals. It runs nothing of it.
@@ -214,11 +219,10 @@ impl Gate {
         dialect: Dialect,
         view: &ShellView,
         settings: &Settings<'_>,
-        measure: bool,
+        facts: &dyn Facts,
     ) -> Assessment {
         let Rules { engine, faults } = self.rules();
-        let facts = rules::facts(view, measure);
-        let mut assessment = engine.assess(command, dialect, view, &settings.policy, &*facts);
+        let mut assessment = engine.assess(command, dialect, view, &settings.policy, facts);
         for fault in faults {
             assessment.raise(Risk::Moderate, fault);
         }

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, FileType};
 use std::io::ErrorKind;
@@ -51,9 +51,9 @@ pub(super) enum Entry {
     Unreadable,
 }
 
-/// The paths that one assessment has looked at. Most of them start with the same folders.
+/// The paths that have been looked at. Most of them start with the same folders.
 #[derive(Debug, Default)]
-pub(super) struct Entries(RefCell<BTreeMap<OsString, Entry>>);
+pub(super) struct Entries(RefCell<HashMap<OsString, Entry>>);
 
 impl Entries {
     pub(super) fn at(&self, path: &Path) -> Entry {
@@ -159,6 +159,22 @@ fn literal(part: &str) -> Option<String> {
         }
     }
     Some(name)
+}
+
+/// The programs that have been looked for: the name, the value of `PATH` and the working folder.
+#[derive(Debug, Default)]
+pub(super) struct Programs(RefCell<HashMap<Search, Option<PathBuf>>>);
+
+type Search = (String, String, OsString);
+
+impl Programs {
+    pub(super) fn find(&self, program: &str, search_path: &str, cwd: &Path) -> Option<PathBuf> {
+        let mut known = self.0.borrow_mut();
+        let found = known.entry((program.into(), search_path.into(), cwd.into()));
+        found
+            .or_insert_with(|| find_program(program, search_path.as_ref(), cwd))
+            .clone()
+    }
 }
 
 pub(super) fn find_program(program: &str, search_path: &OsStr, cwd: &Path) -> Option<PathBuf> {

@@ -29,7 +29,8 @@ const FILE_BUDGET: Duration = Duration::from_millis(1000);
 /// Another program needs time to start, and gives no partial answer, so it gets longer.
 const PROGRAM_BUDGET: Duration = Duration::from_secs(4);
 
-/// The facts of this machine, for one assessment: its time budget starts with the first measurement.
+/// The facts of this machine at one moment: it looks at each path once, and its time budget starts with
+/// the first measurement.
 #[derive(Debug)]
 pub struct DiskFacts {
     /// `None` when nothing is to be measured.
@@ -37,6 +38,7 @@ pub struct DiskFacts {
     started: OnceCell<Instant>,
     tracked: git::Tracked,
     entries: lookup::Entries,
+    programs: lookup::Programs,
 }
 
 impl DiskFacts {
@@ -47,6 +49,7 @@ impl DiskFacts {
             started: OnceCell::new(),
             tracked: git::Tracked::default(),
             entries: lookup::Entries::default(),
+            programs: lookup::Programs::default(),
         }
     }
 
@@ -90,7 +93,7 @@ impl Facts for DiskFacts {
     }
 
     fn find_program(&self, program: &str, search_path: &str, cwd: &Path) -> Option<PathBuf> {
-        lookup::find_program(program, search_path.as_ref(), cwd)
+        self.programs.find(program, search_path, cwd)
     }
 
     fn is_removable_disk(&self, device: &Path) -> bool {

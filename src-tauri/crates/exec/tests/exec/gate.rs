@@ -288,3 +288,29 @@ fn visits_and_tool_calls_pass_the_same_gate() {
     let started = belay_exec::start(bench.approve(page), bench.options(), |_| {});
     assert!(matches!(started, Err(ExecError::WrongAction(_))));
 }
+
+#[test]
+fn a_batch_gives_the_verdicts_of_single_checks_and_the_next_one_sees_changes() {
+    let bench = Bench::bash();
+    bench.write("notes.txt", "text");
+    let commands = [
+        SAFE,
+        MODERATE,
+        DANGEROUS,
+        BLOCKED,
+        "cat notes.txt",
+        "ls > notes.txt",
+    ];
+    let batch = bench.gate.batch(&bench.shell);
+    for command in commands.iter().chain(&commands) {
+        let alone = bench
+            .gate
+            .check(command, bench.shell.dialect(), &bench.shell, false);
+        assert_eq!(batch.check(command, None), alone, "{command}");
+    }
+    bench.write(".belay.toml", "[safety.bash]\ndeny = ['ls']\n");
+    assert_eq!(
+        bench.gate.batch(&bench.shell).check(SAFE, None).risk,
+        Risk::Blocked
+    );
+}
