@@ -38,6 +38,24 @@ fn a_page_cannot_approve_a_change_by_asking_to_run_it() {
 }
 
 #[test]
+fn an_approval_does_not_cover_a_file_that_came_while_the_card_was_open() {
+    let desk = Desk::new([]);
+    desk.write("a.log", "shown");
+    let session = desk.session(Mode::Ops);
+    session.send(ask("!rm *.log"));
+    let card = desk.person.sees_waiting("rm *.log");
+    desk.write("late.log", "never shown");
+
+    desk.person.will([Answer::Yes]);
+    session.send(run(card, Some("CONFIRM")));
+    desk.person.sees(|item, body| match body {
+        Body::Proposal(again) if item > card => Some(again.state),
+        _ => None,
+    });
+    assert!(desk.has("a.log") && desk.has("late.log"));
+}
+
+#[test]
 fn a_safe_command_needs_the_op_and_no_dialog() {
     let desk = Desk::new([]);
     let session = desk.session(Mode::Ops);

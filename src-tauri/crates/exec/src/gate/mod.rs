@@ -28,7 +28,7 @@ use judge::{judge_tool, judge_visit};
 use rules::{Rules, Settings};
 
 /// What a [`Gate`] enforces.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GateOptions {
     /// The user's `[safety]` settings. A project's `.belay.toml` tightens them for each plan.
     pub policy: Policy,
@@ -173,7 +173,7 @@ impl Gate {
 
     /// Asks `confirmer` if the plan needs it. This is the only source of an [`Approved`].
     pub fn authorize(&self, plan: Plan, confirmer: &dyn Confirmer) -> Result<Approved, Refusal> {
-        if !Arc::ptr_eq(&self.options, &plan.gate.options) {
+        if self.options != plan.gate.options {
             // The settings were replaced while the plan waited, and the new ones govern.
             return self.authorize(self.replan(&plan), confirmer);
         }
