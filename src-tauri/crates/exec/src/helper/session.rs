@@ -125,6 +125,10 @@ impl Session {
             self.end_tree();
         } else {
             self.wait(Some(STRAGGLERS), |now| now.all_ended);
+            // On a busy machine it may be only the news of their end that is late.
+            if !self.all_ended && processes::tree(std::process::id()).is_empty() {
+                self.wait(Some(KILL_LIMIT), |now| now.all_ended);
+            }
         }
         // From here on nobody is there to decide on a held change.
         let _ = self.answers.send(HeldAnswer::Refuse);
