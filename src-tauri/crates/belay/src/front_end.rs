@@ -102,7 +102,7 @@ pub enum Topic {
     Undo,
     /// Replacing files that were changed again after the run.
     Overwrite,
-    /// Letting a running command make a change of which no undo copy can be made.
+    /// Letting a running command make a change that has no undo copy, or that is a collision.
     Held,
     /// Dropping an undo copy, or erasing history.
     Discard,

@@ -3,6 +3,8 @@
 //! A [`Gate`] turns a [`Request`] into a [`Plan`], and a plan that a [`Confirmer`] agrees to into an
 //! [`Approved`], which is all that [`start`] takes. A [`Shell`] carries the state between runs.
 
+// Public so that the sandbox can be tested with a wrong verdict, which no gate gives.
+#[doc(hidden)]
 pub mod confine;
 mod error;
 mod gate;
@@ -17,8 +19,7 @@ mod shell;
 mod undo;
 
 pub use confine::{
-    Aftermath, Capabilities, CapabilityCheck, ConfineError, Confinement, Held, HeldAnswer,
-    Protection,
+    Capabilities, CapabilityCheck, ConfineError, Confinement, Held, HeldAnswer, Protection,
 };
 pub use error::ExecError;
 pub use gate::{

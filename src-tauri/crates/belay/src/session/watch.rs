@@ -73,13 +73,21 @@ fn decide_held(core: &Core, held: &Held) {
     let Some((_, control)) = lock(&core.terminal).running.clone() else {
         return;
     };
-    let mut question = Question::new(Topic::Held, "Go on without an undo copy?", "Go on")
-        .about(&held.path)
-        .detail(format!(
-            "The command is paused, because this cannot be saved first: {}",
-            held.reason
-        ))
-        .detail("If you go on, this change and any like it cannot be undone. If not, they fail.");
+    let question = if held.is_collision {
+        Question::new(Topic::Held, "Two files would get this name. Replace the first?", "Replace")
+            .detail(format!("The command is paused, because {}.", held.reason))
+            .detail("If you go on, this and any like it are replaced, and undo can bring them back. If not, the later files keep their names.")
+    } else {
+        Question::new(Topic::Held, "Go on without an undo copy?", "Go on")
+            .detail(format!(
+                "The command is paused, because this cannot be saved first: {}",
+                held.reason
+            ))
+            .detail(
+                "If you go on, this change and any like it cannot be undone. If not, they fail.",
+            )
+    };
+    let mut question = question.about(&held.path);
     question.risk = Risk::Dangerous;
     control.decide(if question.agreed(&*core.confirmer) {
         HeldAnswer::Proceed

@@ -17,11 +17,13 @@ mod start;
 
 pub use capabilities::{Capabilities, CapabilityCheck};
 pub use error::ConfineError;
-pub use prepare::{Aftermath, Prepared, looks_denied, prepare};
-pub use protection::{Confinement, Protection, Wishes, choose, choose_for_write};
+pub use prepare::{Prepared, prepare};
+pub use protection::{Confinement, Protection, Wishes, choose};
 pub use spec::{Held, HeldAnswer, OnHold, Report, Spec};
 #[cfg(unix)]
 pub use start::{Supervision, command, spawn};
 
+pub(crate) use prepare::looks_denied;
 #[cfg(target_os = "linux")]
 pub(crate) use prepare::scratch_variables;
+pub(crate) use protection::choose_for_write;

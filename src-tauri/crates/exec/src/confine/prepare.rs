@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use belay_safety::{Assessment, Effect};
-use serde::Serialize;
 
 use super::error::ConfineError;
 use super::protection::{Confinement, Protection, Wishes};
@@ -16,17 +15,6 @@ use crate::undo::{Changes, Snapshot, UndoStore, real_path, remove_tree};
 pub struct Prepared {
     spec: Spec,
     snapshot: Option<Snapshot>,
-}
-
-/// What a run did to files, and what its protection kept it from doing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Aftermath {
-    /// What really changed. Empty as well if the run was not journalled.
-    pub changes: Changes,
-    /// A program, such as `sudo`, that it started but that cannot gain its rights under supervision.
-    pub needed_privilege: Option<String>,
-    /// The first paths that it was not allowed to change.
-    pub refused: Vec<String>,
 }
 
 /// Makes the scratch folder, and saves the predicted paths if that is how the run is journalled.
@@ -93,9 +81,8 @@ impl Prepared {
             .unwrap_or_default()
     }
 
-    /// Ends the run. `report` is `None` if the helper died, or there is none.
-    pub fn finish(mut self, report: Option<Report>) -> Aftermath {
-        let report = report.unwrap_or_default();
+    /// Ends the run, and says what it changed, if it was journalled.
+    pub(crate) fn finish(mut self, report: &Report) -> Changes {
         if report.jobs_alive {
             self.spec.scratch = None;
         }
@@ -117,12 +104,10 @@ impl Prepared {
             gaps: vec![unlisted(error.to_string())],
             ..Changes::default()
         });
-        changes.gaps.extend(report.journal_error.map(unlisted));
-        Aftermath {
-            changes,
-            needed_privilege: report.needed_privilege,
-            refused: report.refused,
-        }
+        changes
+            .gaps
+            .extend(report.journal_error.clone().map(unlisted));
+        changes
     }
 }
 
@@ -135,7 +120,7 @@ impl Drop for Prepared {
 }
 
 /// Whether the output of a failed read-only run suggests that the sandbox was the cause.
-pub fn looks_denied(protection: &Protection, output: &str) -> bool {
+pub(crate) fn looks_denied(protection: &Protection, output: &str) -> bool {
     const SIGNS: [&str; 6] = [
         "permission denied",
         "operation not permitted",

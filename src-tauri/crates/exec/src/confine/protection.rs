@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use belay_safety::{Assessment, Effect, Risk};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::capabilities::Capabilities;
 use super::error::ConfineError;
-use crate::undo::{Coverage, Method, UndoForecast, UndoStore, real_path};
+use crate::undo::{Coverage, Method, UndoForecast, UndoStore, lossy_option, real_path};
 
 /// How a command is held while it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +67,7 @@ pub struct Protection {
     /// How it is held.
     pub confinement: Confinement,
     /// The folder that the kernel will keep its writes in.
-    #[serde(serialize_with = "lossy")]
+    #[serde(serialize_with = "lossy_option")]
     pub root: Option<PathBuf>,
     /// What can be taken back.
     pub undo: UndoForecast,
@@ -119,7 +119,10 @@ pub fn choose(assessment: &Assessment, wishes: &Wishes<'_>) -> Result<Protection
 }
 
 /// The protection for a file that Belay itself writes.
-pub fn choose_for_write(path: &Path, wishes: &Wishes<'_>) -> Result<Protection, ConfineError> {
+pub(crate) fn choose_for_write(
+    path: &Path,
+    wishes: &Wishes<'_>,
+) -> Result<Protection, ConfineError> {
     let path = wishes.cwd.join(path);
     if let Some(root) = wishes.root {
         check_inside(&path, &real_root(root)?)?;
@@ -246,12 +249,6 @@ fn check_inside(path: &Path, root: &Path) -> Result<(), ConfineError> {
         }),
         None => Ok(()),
     }
-}
-
-fn lossy<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
-    path.as_deref()
-        .map(Path::to_string_lossy)
-        .serialize(serializer)
 }
 
 #[cfg(test)]
@@ -384,7 +381,10 @@ mod tests {
             "Cannot be undone: it runs with another user's rights, through sudo."
         );
         let script = Assessment::with_reason(Risk::Moderate, "Runs a script");
-        assert_eq!(forecast(true, &script), "Its file changes can be undone.");
+        assert_eq!(
+            forecast(true, &script),
+            "Its file changes can be undone, but nothing else that it may do."
+        );
         assert!(forecast(false, &script).starts_with("Cannot be undone: the files"));
     }
 }

@@ -44,22 +44,24 @@ impl std::ops::Deref for ExactPath {
     }
 }
 
-/// A change that waits, because the copy that was promised for it cannot be made.
+/// A change that waits for the user: its promised copy cannot be made, or it is a collision.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Held {
     /// The file.
     pub path: String,
-    /// Why it cannot be saved.
+    /// Why it cannot be saved, or which files collide.
     pub reason: String,
+    /// It can be saved, but would move a file onto another that the same run has moved there.
+    pub is_collision: bool,
 }
 
-/// The user's decision on a held change. It stands for the rest of the run.
+/// The user's decision on a held change. It stands for all of that kind in the rest of the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum HeldAnswer {
-    /// Changes that cannot be saved go ahead, and the run can be undone only in part.
+    /// They go ahead. If they cannot be saved, the run can be undone only in part.
     Proceed,
-    /// Changes that cannot be saved fail.
+    /// They fail.
     Refuse,
 }
 
@@ -69,8 +71,14 @@ pub type OnHold = Box<dyn Fn(Held) -> HeldAnswer + Send + Sync>;
 /// What the helper saw of a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
-    pub(super) needed_privilege: Option<String>,
-    pub(super) refused: Vec<String>,
+    /// A program, such as `sudo`, that it started but that cannot gain its rights under supervision.
+    pub(crate) needed_privilege: Option<String>,
+    /// A program that started without the capabilities of its file, and may have done without.
+    pub(crate) lost_capabilities: Option<String>,
+    /// The first paths that it was not allowed to change.
+    pub(crate) refused: Vec<String>,
+    /// One of them was the run's own journal, or a folder that holds it.
+    pub(crate) guarded_store: bool,
     /// Why the journal could not be ended.
     pub(super) journal_error: Option<String>,
     /// Background jobs still use the scratch folder, and the helper will remove it.

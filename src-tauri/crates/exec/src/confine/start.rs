@@ -65,6 +65,11 @@ impl Supervision {
 
     /// Cleans up, once the last process is gone.
     pub fn finish(self) {
+        // A journal that jobs kept open is not flushed: whoever stops a job is waiting for this.
+        #[cfg(target_os = "linux")]
+        if let Some(supervisor) = &self.supervisor {
+            supervisor.flush();
+        }
         self.report(false);
         if let Some(scratch) = &self.scratch {
             let _ = remove_tree(scratch);

@@ -10,7 +10,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::confine::linux::supervisor::is_pseudo;
+use crate::confine::linux::places::is_pseudo;
 use crate::undo::{can_write, real_path, remove_tree};
 
 const MOST_LAYERS: usize = 32;

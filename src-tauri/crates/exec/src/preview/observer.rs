@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use crate::confine::linux::call::Call;
 use crate::confine::linux::listener::{Answer, Request};
+use crate::confine::linux::places::{holds_state, is_pseudo};
 use crate::confine::linux::rights;
-use crate::confine::linux::supervisor::{holds_state, is_pseudo};
 use crate::confine::linux::tracee::Tracee;
 
 const MOST_NOTES: usize = 8;

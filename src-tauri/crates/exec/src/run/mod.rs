@@ -118,7 +118,7 @@ pub enum Notice {
     FullScreen(bool),
     /// A pager is open, and `q` closes it.
     Pager(bool),
-    /// A promised copy cannot be made. The change waits for [`Control::decide`].
+    /// A change waits for [`Control::decide`].
     Held(Held),
     /// This many bytes were not sent, because the observer had stopped acknowledging.
     Skipped(u64),
@@ -262,7 +262,7 @@ fn start_here(plan: Plan, options: RunOptions, observer: Observer) -> Result<Run
     ) {
         Ok(terminal) => terminal,
         Err(error) => {
-            prepared.finish(None);
+            prepared.finish(&confine::Report::default());
             return Err(error);
         }
     };

@@ -96,13 +96,13 @@ pub(super) fn conclude(
     prepared: Prepared,
     lent: &[(OsString, OsString)],
 ) -> Outcome {
-    let aftermath = prepared.finish(finished.report);
+    let report = finished.report.unwrap_or_default();
     let mut outcome = Outcome {
         exit_code: finished
             .exit_code
             .filter(|_| finished.ending == Ending::Exited),
         output: finished.output,
-        changes: aftermath.changes,
+        changes: prepared.finish(&report),
         ..Outcome::new(finished.ending)
     };
     if outcome.ending == Ending::Exited {
@@ -114,23 +114,27 @@ pub(super) fn conclude(
         outcome.notes.push(note.to_owned());
     }
 
-    if let Some(program) = aftermath.needed_privilege {
+    let failed = outcome.exit_code.is_some_and(|code| code != 0);
+    let lost_capabilities = report.lost_capabilities.filter(|_| failed);
+    if let Some(program) = report.needed_privilege.or(lost_capabilities) {
         // With a root folder set, a run without undo is confined all the same.
         outcome.offer = (plan.protection().root.is_none()).then_some(Offer::WithoutUndo);
         let note = format!(
             "It tried to run {program}, which cannot gain its rights under Belay's supervision."
         );
         outcome.notes.push(note);
-    } else if outcome.exit_code.is_some_and(|code| code != 0)
-        && confine::looks_denied(plan.protection(), &outcome.output.full)
-    {
+    } else if failed && confine::looks_denied(plan.protection(), &outcome.output.full) {
         outcome.offer = Some(Offer::Unconfined);
     }
-    if let [first, rest @ ..] = &aftermath.refused[..] {
+    if let [first, rest @ ..] = &report.refused[..] {
         outcome.notes.push(match rest.len() {
             0 => format!("A change to {first} was refused."),
             more => format!("Changes to {first} and {more} more were refused."),
         });
+    }
+    if report.guarded_store {
+        let note = "A command cannot move or delete its own undo copy, or a folder that holds it, unless undo is turned off.";
+        outcome.notes.push(note.to_owned());
     }
     outcome
 }

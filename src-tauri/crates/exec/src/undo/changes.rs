@@ -221,7 +221,7 @@ pub(super) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, 
     path.to_string_lossy().serialize(serializer)
 }
 
-pub(super) fn lossy_option<S: Serializer>(
+pub(crate) fn lossy_option<S: Serializer>(
     path: &Option<PathBuf>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {

@@ -59,7 +59,7 @@ impl Ledger {
     fn compare_nodes(&self, index: usize, before: &Node, now: &Node) -> Difference {
         let entry = &self.entries[index];
         let kept = self.kept(index);
-        if before.kind != now.kind || before.target != now.target {
+        if !before.same_sort(now) {
             return Difference::Replaced;
         }
         if before.is_file() {

@@ -9,6 +9,7 @@ use belay_safety::{Assessment, Effect, size_in_words};
 use serde::{Deserialize, Serialize};
 
 use super::platform;
+use super::room::usable;
 use super::store::UndoStore;
 
 /// The journal and its folders need this much, even when every file is kept by a link.
@@ -42,6 +43,12 @@ pub struct UndoForecast {
     /// Not every copy is expected to fit, so one that does not is no reason to stop and ask.
     #[serde(skip)]
     pub(crate) expects_gaps: bool,
+    /// It runs code that may do more than change files.
+    #[serde(skip)]
+    runs_unknown_code: bool,
+    /// What it deletes is on another disk than the store, so that disk does get its space back.
+    #[serde(skip)]
+    frees_other_disk: bool,
 }
 
 /// How a journal gets filled.
@@ -58,6 +65,8 @@ impl UndoForecast {
             reasons,
             held_bytes: 0,
             expects_gaps: false,
+            runs_unknown_code: false,
+            frees_other_disk: false,
         }
     }
 
@@ -104,6 +113,9 @@ impl UndoForecast {
         }
         let expects_gaps = too_large.is_some();
         reasons.extend(too_large);
+        let frees_other_disk = !need.deletes_beside_store;
+        let most_held = if frees_other_disk { free } else { u64::MAX };
+        let is_code = |effect| matches!(effect, &Effect::Code { .. });
         Self {
             coverage: if reasons.is_empty() {
                 Coverage::Complete
@@ -111,8 +123,10 @@ impl UndoForecast {
                 Coverage::Partial
             },
             reasons,
-            held_bytes: need.deleted.min(store.limits().max_bytes),
+            held_bytes: need.deleted.min(store.limits().max_bytes).min(most_held),
             expects_gaps,
+            runs_unknown_code: !assessment.writes_known || assessment.effects.iter().any(is_code),
+            frees_other_disk,
         }
     }
 }
@@ -122,13 +136,23 @@ impl fmt::Display for UndoForecast {
         let reasons = self.reasons.join("; ");
         match self.coverage {
             Coverage::NotNeeded => f.write_str("Nothing to undo.")?,
+            Coverage::Complete if self.runs_unknown_code => {
+                f.write_str("Its file changes can be undone, but nothing else that it may do.")?
+            }
             Coverage::Complete => f.write_str("Its file changes can be undone.")?,
             Coverage::Partial => write!(f, "Can be undone only in part: {reasons}.")?,
             Coverage::Impossible => write!(f, "Cannot be undone: {reasons}.")?,
         }
         if self.held_bytes >= NOTABLE_BYTES {
             let size = size_in_words(self.held_bytes);
-            write!(f, " {size} is not freed until the undo copy is dropped.")?;
+            if self.frees_other_disk {
+                write!(
+                    f,
+                    " The undo copy takes {size} on Belay's own disk until it is dropped."
+                )?;
+            } else {
+                write!(f, " {size} is not freed until the undo copy is dropped.")?;
+            }
         }
         Ok(())
     }
@@ -173,6 +197,7 @@ fn is_device(path: &Path) -> bool {
 struct Need {
     files: u64,
     deleted: u64,
+    deletes_beside_store: bool,
     kept: u64,
     /// The part of `kept` that takes new space.
     copied: u64,
@@ -205,17 +230,15 @@ impl Need {
             if supervised && if deletes { only_moves } else { is_folder() } {
                 continue;
             }
-            let beside_store = || {
-                file.covers
-                    .first()
-                    .is_some_and(|path| same_file_system(path, store.dir()))
-            };
+            let beside_store = deletes
+                && (file.covers.first()).is_some_and(|path| same_file_system(path, store.dir()));
             need.files += measure.files;
             need.kept += measure.bytes;
             if deletes && !only_moves {
                 need.deleted += measure.bytes;
+                need.deletes_beside_store |= beside_store;
             }
-            if !(deletes && (supervised || !writes) && beside_store()) {
+            if !(beside_store && (supervised || !writes)) {
                 need.copied += measure.bytes;
             }
         }
@@ -233,14 +256,14 @@ fn too_large(kept: u64, copied: u64, free: u64, store: &UndoStore) -> Option<Str
     } else if copied > free {
         let (copied, free) = (size_in_words(copied), size_in_words(free));
         Some(format!(
-            "a copy of {copied} is too large for the {free} that is free"
+            "a copy of {copied} is too large for the {free} that can be spared"
         ))
     } else {
         None
     }
 }
 
-/// The free space where the store is, or why it cannot be used.
+/// The space that copies may take where the store is, or why it cannot be used.
 fn room(store: &UndoStore) -> Result<u64, String> {
     let place = nearest(store.dir());
     if !place.is_dir() || !platform::can_write(place) {
@@ -253,7 +276,7 @@ fn room(store: &UndoStore) -> Result<u64, String> {
         Ok(free) if free < LEAST_FREE_BYTES => {
             Err("the disk that holds the undo store is full".to_owned())
         }
-        Ok(free) => Ok(free),
+        Ok(free) => Ok(usable(free)),
         Err(_) => Ok(u64::MAX),
     }
 }

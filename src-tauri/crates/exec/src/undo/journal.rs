@@ -4,6 +4,7 @@
 //! been handed to the system, so killing any process afterwards loses nothing. Announcing a change
 //! that then fails, or announcing it twice, is harmless. Paths must be absolute and real.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -12,13 +13,15 @@ use std::time::SystemTime;
 use super::error::UndoError;
 use super::format::{self, Record};
 use super::ledger::{Ledger, RunFolder};
-use super::node::{Kind, Node, State, Time};
+use super::node::{Identity, Node, State, Time};
 use super::platform;
+use super::room::Room;
 use super::store::UndoStore;
-use belay_safety::size_in_words;
 
 /// More would not be read, and a runaway command could add millions.
 const MOST_GAPS: usize = 20;
+/// How many files are named that went unsaved for one and the same cause.
+const MOST_NAMED: usize = 3;
 
 /// A change could not be made undoable.
 #[derive(Debug)]
@@ -26,7 +29,7 @@ pub(crate) struct Unsaved {
     pub path: PathBuf,
     pub cause: io::Error,
     /// The entry whose first content is gone if the change goes ahead.
-    content_of: Option<usize>,
+    pub(super) content_of: Option<usize>,
 }
 
 impl Unsaved {
@@ -49,13 +52,13 @@ impl From<Unsaved> for UndoError {
 }
 
 /// The files of a journal that has had something to say. A run that changes nothing makes none.
-struct Files {
+pub(super) struct Files {
     lock: File,
     journal: File,
     length: u64,
     /// A write failed part way, and left the position after the last whole record.
     torn: bool,
-    saved: platform::Folder,
+    pub(super) saved: platform::Folder,
 }
 
 pub(crate) struct Journal {
@@ -64,8 +67,9 @@ pub(crate) struct Journal {
     files: Option<Files>,
     /// Records that are in the ledger but not yet in the file.
     pending: Vec<u8>,
-    held_bytes: u64,
-    pub(super) max_bytes: u64,
+    pub(super) room: Room,
+    /// The files that were to be moved to each path by themselves, rather than with a folder.
+    arrivals: HashMap<PathBuf, Vec<Identity>>,
 }
 
 // Some of these are for a supervisor alone.
@@ -81,8 +85,8 @@ impl Journal {
             store: store.clone(),
             files: None,
             pending: format::header(),
-            held_bytes: 0,
-            max_bytes: store.limits().max_bytes,
+            room: Room::up_to(store.limits().max_bytes),
+            arrivals: HashMap::new(),
         };
         let started = Time::from(SystemTime::now()).seconds;
         journal.record(Record::Begin {
@@ -163,6 +167,9 @@ impl Journal {
         if to.starts_with(from) {
             return Ok(());
         }
+        if top.is_file() {
+            self.arrivals.entry(to.to_owned()).or_default().push(top.id);
+        }
         self.note_parent(from);
         self.note_parent(to);
         let mut trouble = Ok(());
@@ -200,6 +207,19 @@ impl Journal {
         self.flush(from).and(trouble)
     }
 
+    /// Whether moving `from` to `to` would give two of the user's files one name, as a bulk rename
+    /// does by mistake. If so, this is where the file that would be lost came from.
+    pub(crate) fn collision(&self, from: &Path, to: &Path) -> Option<&Path> {
+        let arrivals = self.arrivals.get(to)?;
+        let (mover, there) = (look(from).ok()??, look(to).ok()??);
+        let first = &self.ledger.entries[self.ledger.original(&there)?];
+        let is_made_by_run =
+            self.ledger.find(from).is_some() && self.ledger.original(&mover).is_none();
+        let is_lost = first.path != to && there.links == 1 && there.id != mover.id;
+        let is_collision = is_lost && arrivals.contains(&there.id) && mover.is_file();
+        (is_collision && !is_made_by_run).then_some(&first.path)
+    }
+
     /// The change goes ahead unsaved, so the run can be undone only in part. Returns whether
     /// announcing it again would now get further.
     pub(crate) fn give_up(&mut self, unsaved: &Unsaved) -> bool {
@@ -213,20 +233,14 @@ impl Journal {
                 lost: true,
             });
         }
-        self.gap(format!(
-            "{} was not saved: {}",
-            unsaved.path.display(),
-            unsaved.cause
-        ));
+        let cause = format!(" not saved: {}", unsaved.cause);
+        let named = self.ledger.gaps.iter().filter(|gap| gap.ends_with(&cause));
+        self.gap(if named.count() < MOST_NAMED {
+            format!("{} was{cause}", unsaved.path.display())
+        } else {
+            format!("More files were{cause}")
+        });
         unsaved.content_of.is_some()
-    }
-
-    /// Whether one of the file's names is the store's.
-    pub(crate) fn holds_link(&self, path: &Path) -> bool {
-        let file = State::read(path)
-            .node()
-            .and_then(|node| self.ledger.original(node));
-        file.is_some_and(|file| self.ledger.entries[file].kept.linked)
     }
 
     /// Notes something that undo will not take back.
@@ -295,89 +309,7 @@ impl Journal {
         self.ledger.original(node)
     }
 
-    /// Keeps the file itself, which costs no space or time; failing that, its content.
-    fn keep_file(&mut self, entry: usize, path: &Path, node: &Node) -> Result<(), Unsaved> {
-        let kept = &self.ledger.entries[entry].kept;
-        let (copied, lost) = (kept.copied, kept.lost);
-        let only_name = self.ledger.entries[entry]
-            .before
-            .node()
-            .is_some_and(|node| node.links == 1);
-        if kept.linked || (copied && only_name) {
-            return Ok(());
-        }
-        let name = self.ledger.folder.link(entry);
-        let linked = self
-            .check_room(node.size)
-            .and_then(|()| self.open()?.saved.link(path, &name));
-        if linked.is_err() {
-            return self.keep_copy(entry, path, node);
-        }
-        self.held_bytes += node.size;
-        self.record(Record::Kept {
-            entry,
-            linked: true,
-            copied,
-            lost,
-        });
-        Ok(())
-    }
-
-    fn keep_copy(&mut self, entry: usize, path: &Path, node: &Node) -> Result<(), Unsaved> {
-        let kept = &self.ledger.entries[entry].kept;
-        let linked = kept.linked;
-        if kept.copied || kept.lost {
-            return Ok(());
-        }
-        self.keep_xattrs(entry, path);
-        let copy = self.ledger.folder.copy(entry);
-        let copied = self.check_room(node.size).and_then(|()| {
-            self.open()?;
-            copy_even_if_unreadable(path, node, &copy)
-        });
-        if let Err(cause) = copied {
-            let _ = fs::remove_file(&copy);
-            return Err(Unsaved {
-                path: path.to_owned(),
-                cause,
-                content_of: Some(entry),
-            });
-        }
-        self.held_bytes += node.size;
-        self.record(Record::Kept {
-            entry,
-            linked,
-            copied: true,
-            lost: false,
-        });
-        Ok(())
-    }
-
-    fn keep_xattrs(&mut self, entry: usize, path: &Path) {
-        let first = &self.ledger.entries[entry];
-        let is_socket = first
-            .before
-            .node()
-            .is_some_and(|node| node.kind == Kind::Socket);
-        if first.kept.xattrs.is_none()
-            && !is_socket
-            && let Ok(xattrs) = platform::xattrs(path)
-        {
-            self.record(Record::Xattrs { entry, xattrs });
-        }
-    }
-
-    fn check_room(&self, bytes: u64) -> io::Result<()> {
-        if self.held_bytes.saturating_add(bytes) <= self.max_bytes {
-            return Ok(());
-        }
-        let limit = size_in_words(self.max_bytes);
-        Err(io::Error::other(format!(
-            "the undo store is limited to {limit}"
-        )))
-    }
-
-    fn open(&mut self) -> io::Result<&mut Files> {
+    pub(super) fn open(&mut self) -> io::Result<&mut Files> {
         let files = match self.files.take() {
             Some(files) => files,
             None => self.create(&self.ledger.folder)?,
@@ -429,8 +361,18 @@ impl Journal {
 
     /// Lets go of the files, and says whether there were any.
     pub(super) fn release(&mut self) -> bool {
+        let Some(files) = self.files.take() else {
+            return false;
+        };
         // Closing would not release the lock if another thread has just forked.
-        self.files.take().map(|files| files.lock.unlock()).is_some()
+        let _ = files.lock.unlock();
+        // On a full disk, not even the first record may have been written.
+        let is_empty = files.journal.metadata().is_ok_and(|file| file.len() == 0);
+        drop(files);
+        if is_empty {
+            let _ = platform::remove_tree(self.folder());
+        }
+        true
     }
 }
 
@@ -448,18 +390,4 @@ pub(super) fn names_in(folder: &Path) -> io::Result<Vec<std::ffi::OsString>> {
     fs::read_dir(folder)?
         .map(|entry| Ok(entry?.file_name()))
         .collect()
-}
-
-/// A file's owner can write or delete it without the right to read it, and can grant that right.
-fn copy_even_if_unreadable(path: &Path, node: &Node, copy: &Path) -> io::Result<()> {
-    match platform::clone_file(path, copy) {
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-            if !platform::open_up(path, node)? {
-                return Err(error);
-            }
-            let copied = platform::clone_file(path, copy);
-            platform::set_mode(path, node.mode).and(copied)
-        }
-        other => other,
-    }
 }

@@ -114,26 +114,27 @@ impl Ledger {
         }
     }
 
-    /// `None` if the run has no journal.
+    /// `None` if the run has no journal, or was cut off before that held anything.
     pub(super) fn load(folder: RunFolder) -> Result<Option<Self>, UndoError> {
         let mut ledger = Self::new(folder);
-        if !ledger.read(&ledger.folder.journal())? {
+        ledger.read(&ledger.folder.journal())?;
+        if ledger.entries.is_empty() && ledger.gaps.is_empty() {
             return Ok(None);
         }
         ledger.read(&ledger.folder.undone())?;
         Ok(Some(ledger))
     }
 
-    fn read(&mut self, path: &Path) -> Result<bool, UndoError> {
+    fn read(&mut self, path: &Path) -> Result<(), UndoError> {
         let bytes = match fs::read(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
             other => other.map_err(UndoError::at(path))?,
         };
         for record in format::decode(&bytes, path)?.0 {
             self.apply(record)
                 .ok_or_else(|| UndoError::Damaged(path.to_owned()))?;
         }
-        Ok(true)
+        Ok(())
     }
 
     /// `None` if the record names an entry that does not exist.

@@ -12,12 +12,14 @@ mod error;
 mod forecast;
 mod format;
 mod journal;
+mod keep;
 mod ledger;
 mod node;
 mod place;
 mod plan;
 mod platform;
 mod restore;
+mod room;
 mod seal;
 mod snapshot;
 mod store;
@@ -30,6 +32,7 @@ pub use restore::{OnConflict, Restored, Unrestored};
 pub use snapshot::Snapshot;
 pub use store::{RunState, UndoLimits, UndoRun, UndoStore};
 
+pub(crate) use changes::lossy_option;
 pub(crate) use disk::real_path;
 pub(crate) use forecast::Method;
 pub(crate) use platform::remove_tree;
@@ -38,5 +41,5 @@ pub(crate) use {
     compare::same_bytes,
     diff::{Side, diff},
     journal::{Journal, Unsaved},
-    platform::{can_write, free_bytes, xattrs},
+    platform::{can_write, flush, free_bytes, xattrs},
 };

@@ -92,6 +92,15 @@ impl Node {
         self.kind == Kind::File
     }
 
+    /// One could be turned into the other by writing to it and setting its metadata.
+    pub(super) fn same_sort(&self, other: &Self) -> bool {
+        const TYPE_BITS: u32 = 0o170_000;
+        let device = |node: &Self| (node.mode & TYPE_BITS, node.size);
+        self.kind == other.kind
+            && self.target == other.target
+            && (self.kind != Kind::Special || device(self) == device(other))
+    }
+
     pub(super) fn same_rights(&self, other: &Self) -> bool {
         (self.mode, self.user, self.group) == (other.mode, other.user, other.group)
     }

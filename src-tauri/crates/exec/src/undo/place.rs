@@ -205,10 +205,7 @@ impl<'a> Placer<'a> {
         if before.is_file() {
             return self.put_file(index, before, &now);
         }
-        if !now
-            .node()
-            .is_some_and(|now| now.kind == before.kind && now.target == before.target)
-        {
+        if !now.node().is_some_and(|now| now.same_sort(before)) {
             self.clear(path, &now)?;
             self.journal.before_create(path)?;
             platform::create_node(path, before)?;
@@ -282,11 +279,7 @@ impl<'a> Placer<'a> {
         self.journal.before_write(path)?;
         platform::open_up(path, &platform::node(path)?)?;
         match OpenOptions::new().write(true).open(path) {
-            Ok(mut file) => {
-                // Cutting it first would give up blocks that a full disk may not give back.
-                let length = io::copy(&mut File::open(copy)?, &mut file)?;
-                file.set_len(length)
-            }
+            Ok(mut file) => platform::overwrite(&mut File::open(copy)?, &mut file),
             Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
                 self.replace(path, index, |spare| platform::clone_file(copy, spare))
             }

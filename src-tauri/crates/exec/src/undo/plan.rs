@@ -15,6 +15,9 @@ use super::error::UndoError;
 use super::ledger::Ledger;
 use super::node::{Kind, State};
 
+/// How many of the paths that cannot be restored a plan names.
+const MOST_LOST_NAMED: usize = 10;
+
 /// What undo does at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -96,7 +99,10 @@ pub(super) struct Work<'a> {
     pub alive: HashMap<usize, PathBuf>,
     /// The steps that have later work in their own way.
     pub conflicts: HashMap<usize, String>,
-    pub gaps: Vec<String>,
+    /// The entries that cannot be restored, and why.
+    lost: Vec<(usize, &'static str)>,
+    /// Some path could not be looked at.
+    has_unknown: bool,
     /// For each entry that something was moved to, the entry that it came from.
     moves: HashMap<usize, usize>,
     /// The entries that must be undone together with each, because a file moved between them.
@@ -113,19 +119,18 @@ impl<'a> Work<'a> {
             partners.entry(to).or_default().push(from);
             partners.entry(from).or_default().push(to);
         }
+        let paths = ledger.entries.iter().map(|entry| &entry.path);
+        let now: Vec<State> = paths.map(|path| disk.state(path)).collect();
         let mut work = Self {
             ledger,
-            now: ledger
-                .entries
-                .iter()
-                .map(|entry| disk.state(&entry.path))
-                .collect(),
+            has_unknown: now.contains(&State::Unknown),
+            now,
             outcomes,
             steps: Vec::new(),
             settled: Vec::new(),
             alive: HashMap::new(),
             conflicts: HashMap::new(),
-            gaps: ledger.gaps.clone(),
+            lost: Vec::new(),
             moves,
             partners,
         };
@@ -151,11 +156,11 @@ impl<'a> Work<'a> {
         }
         let open: Vec<usize> = open.collect();
         let mut selected = HashSet::new();
-        for path in chosen {
-            let real = real_path(path, false);
+        let real_paths: Vec<PathBuf> = chosen.iter().map(|path| real_path(path, false)).collect();
+        for (path, real) in chosen.iter().zip(&real_paths) {
             let mut under = open.iter().copied().filter(|&index| {
                 let entry = &self.ledger.entries[index].path;
-                entry.starts_with(&real) || Path::new(&*entry.to_string_lossy()).starts_with(&real)
+                entry.starts_with(real) || Path::new(&*entry.to_string_lossy()).starts_with(real)
             });
             let first = under.next().ok_or_else(|| UndoError::NotChanged {
                 run,
@@ -168,7 +173,7 @@ impl<'a> Work<'a> {
             // A folder that has to be made again is not the whole folder moved back.
             let is_container = self.ledger.entries[index].before.is_dir();
             let partners = self.partners.get(&index).into_iter().flatten().copied();
-            let partners = partners.filter(|_| !is_container || self.is_under(index, chosen));
+            let partners = partners.filter(|_| !is_container || self.is_under(index, &real_paths));
             let needed = partners.chain(self.missing_parent(index));
             waiting.extend(needed.filter(|&other| self.is_open(other) && selected.insert(other)));
         }
@@ -177,9 +182,7 @@ impl<'a> Work<'a> {
 
     fn is_under(&self, index: usize, chosen: &[PathBuf]) -> bool {
         let path = &self.ledger.entries[index].path;
-        chosen
-            .iter()
-            .any(|chosen| path.starts_with(real_path(chosen, false)))
+        chosen.iter().any(|chosen| path.starts_with(chosen))
     }
 
     /// The folder that must come back before this entry can.
@@ -238,10 +241,7 @@ impl<'a> Work<'a> {
         if is_socket || self.ledger.compare(index, &self.now[index]) == Difference::Same {
             self.settled.push(index);
         } else if let Some(why) = self.why_lost(index) {
-            self.gaps.push(format!(
-                "{} cannot be restored: {why}",
-                entry.path.display()
-            ));
+            self.lost.push((index, why));
         } else {
             self.steps.push(index);
             if let Some(why) = self.later_work(index) {
@@ -264,7 +264,7 @@ impl<'a> Work<'a> {
             (kept.lost && self.is_in_place(index)).then_some("no copy of it was made")
         } else if kept.linked {
             (!folder.link(entry.file).exists()).then_some("it is missing from the undo store")
-        } else if self.now.contains(&State::Unknown) {
+        } else if self.has_unknown {
             // It may be in a folder that the run closed, which undo will open.
             None
         } else if kept.lost {
@@ -361,6 +361,18 @@ impl<'a> Work<'a> {
             .map(move |step| (*step, sources.get(step).copied()))
     }
 
+    fn gaps(&self) -> Vec<String> {
+        let mut gaps = self.ledger.gaps.clone();
+        for &(index, why) in self.lost.iter().take(MOST_LOST_NAMED) {
+            let path = self.ledger.entries[index].path.display();
+            gaps.push(format!("{path} cannot be restored: {why}"));
+        }
+        if let more @ 1.. = self.lost.len().saturating_sub(MOST_LOST_NAMED) {
+            gaps.push(format!("{more} more cannot be restored"));
+        }
+        gaps
+    }
+
     pub(super) fn describe(&self, run: i64, chosen: &[PathBuf]) -> UndoPlan {
         let mut conflicts = self.spread(self.conflicts.clone());
         let describe = |(index, source): (usize, Option<usize>)| {
@@ -389,7 +401,7 @@ impl<'a> Work<'a> {
         UndoPlan {
             run,
             steps: self.visible_steps().map(describe).collect(),
-            gaps: self.gaps.clone(),
+            gaps: self.gaps(),
             chosen: chosen.to_vec(),
             shown: self
                 .conflicts

@@ -20,6 +20,7 @@ use super::node::State;
 use super::place::Placer;
 use super::plan::{UndoPlan, Work};
 use super::platform;
+use super::room::Room;
 use super::store::UndoStore;
 
 /// What to do about work that was done after the run.
@@ -87,7 +88,7 @@ impl UndoStore {
 
         let mut journal = Journal::begin(self, as_run, Some(plan.run), !ledger.reverts);
         // What an undo replaces was never promised a place, but must not be lost for want of one.
-        journal.max_bytes = u64::MAX;
+        journal.room = Room::unlimited();
         let mut undo = Undo {
             placer: Placer::new(&work, &mut journal, plan.run),
             work: &work,
@@ -105,15 +106,22 @@ impl UndoStore {
             tracing::warn!(%error, "the journal of an undo could not be closed");
         }
 
+        // Until what was written is on the disk, the store's copy is the only one.
+        let written = steps.iter().filter(|&&step| ledger.kept(step).copied);
+        let written: Vec<PathBuf> = written
+            .map(|&step| ledger.entries[step].path.clone())
+            .collect();
+        let flushed = platform::flush(&written);
+
         let done = steps
             .iter()
             .filter(|step| !failed.contains_key(step))
             .chain(&work.settled);
         let mut records: Vec<Record> = done.map(|&entry| Record::Restored { entry }).collect();
         records.push(Record::UndoneBy { run: as_run });
-        match log.append(&records) {
+        match log.append(&records).and(flushed) {
             Ok(()) => self.drop_files_if_undone(plan.run),
-            Err(error) => tracing::warn!(%error, "an undo could not be noted in its run"),
+            Err(error) => tracing::warn!(%error, "an undo may not have reached the disk"),
         }
 
         let mut restored = Restored::default();
@@ -166,8 +174,12 @@ impl<'a> Undo<'a> {
                 continue;
             };
             if !before.is_dir() && State::read(&entry.path).is_dir() {
+                // The steps are in byte order, so those that begin alike lie together.
+                let bytes = |step: usize| entries[step].path.as_os_str().as_encoded_bytes();
+                let later = &steps[position + 1..];
+                let alike = later.partition_point(|&step| bytes(step).starts_with(bytes(index)));
                 let inside = |step: &&usize| entries[**step].path.starts_with(&entry.path);
-                for &step in steps[position + 1..].iter().filter(inside).rev() {
+                for &step in later[..alike].iter().filter(inside).rev() {
                     self.attempt(step, Placer::remove);
                 }
             }
@@ -187,10 +199,14 @@ impl<'a> Undo<'a> {
         let is_new = self.work.ledger.entries[index].before == State::Absent;
         match act(&mut self.placer, index) {
             Ok(()) => {}
-            Err(error) if is_new && error.kind() == io::ErrorKind::DirectoryNotEmpty => {
-                self.occupied.insert(index);
+            Err(error) if error.kind() != io::ErrorKind::DirectoryNotEmpty => {
+                self.failed.insert(index, error);
             }
-            Err(error) => drop(self.failed.insert(index, error)),
+            Err(_) if is_new => drop(self.occupied.insert(index)),
+            Err(_) => {
+                let why = "a folder that holds later work is in its place";
+                self.failed.insert(index, io::Error::other(why));
+            }
         }
     }
 

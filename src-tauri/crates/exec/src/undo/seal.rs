@@ -73,6 +73,18 @@ impl Journal {
         Ok(())
     }
 
+    /// What must reach the disk for the run to be undone after a power cut. Flushing very many
+    /// copies would be no quicker than the system is by itself.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn worth_flushing(&self) -> Vec<std::path::PathBuf> {
+        let (entries, folder) = (&self.ledger.entries, &self.ledger.folder);
+        let copied = (0..entries.len()).filter(|&entry| entries[entry].kept.copied);
+        let copies = copied.map(|entry| folder.copy(entry));
+        let own = [folder.journal(), folder.files(), folder.0.clone()];
+        let all = own.into_iter().chain(copies);
+        all.take(platform::MOST_FLUSHED_SINGLY).collect()
+    }
+
     /// Gives up the links and copies that proved needless, and returns their paths. A link to a
     /// living file must go: programs such as gzip refuse a file that has another.
     fn review(&mut self) -> Vec<std::path::PathBuf> {

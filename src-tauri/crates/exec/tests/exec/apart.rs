@@ -1,12 +1,10 @@
-//! Tests that need a process of their own: to be another user, to count its resources, or to be killed.
+//! Tests that need a process of their own: to count its resources, or to be killed.
 
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use crate::bench::{Bench, eventually, helper, is_alive};
+use crate::bench::{Bench, eventually, is_alive};
 
 const INSIDE: &str = "BELAY_TEST_APART";
 
@@ -16,49 +14,6 @@ fn alone() -> Option<Command> {
     let mut command = Command::new(env::current_exe().unwrap());
     command.args(["--exact", &test]).env(INSIDE, "1");
     env::var_os(INSIDE).is_none().then_some(command)
-}
-
-fn assert_passes(command: &mut Command) {
-    let output = command.output().unwrap();
-    let report = String::from_utf8_lossy(&output.stdout);
-    assert!(
-        output.status.success() && !report.contains(" 0 passed"),
-        "{report}"
-    );
-}
-
-#[test]
-fn an_ordinary_user_has_the_same_terminal() {
-    const NOBODY: u32 = 65534;
-    let folder = tempfile::tempdir().unwrap();
-    if folder.path().metadata().unwrap().uid() != 0 {
-        // Every other test has just run as an ordinary user.
-        return;
-    }
-    fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
-    // Copied by another process, or a fork of this one could hold the files open for writing.
-    let (tests, copy) = (env::current_exe().unwrap(), folder.path());
-    assert!(
-        Command::new("cp")
-            .args([&tests, &helper(), copy])
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert_passes(
-        Command::new(copy.join(tests.file_name().unwrap()))
-            .args([
-                "shells::",
-                "terminal::",
-                "stopping::",
-                "writing::",
-                "--test-threads=4",
-            ])
-            .env("PATH", "/usr/local/bin:/usr/bin:/bin")
-            .current_dir(copy)
-            .uid(NOBODY)
-            .gid(NOBODY),
-    );
 }
 
 #[test]
@@ -92,6 +47,15 @@ mod resources {
     use belay_exec::{Ending, RunEvent};
 
     use super::*;
+
+    fn assert_passes(command: &mut Command) {
+        let output = command.output().unwrap();
+        let report = String::from_utf8_lossy(&output.stdout);
+        assert!(
+            output.status.success() && !report.contains(" 0 passed"),
+            "{report}"
+        );
+    }
 
     fn status(field: &str) -> u64 {
         let status = fs::read_to_string("/proc/self/status").unwrap();

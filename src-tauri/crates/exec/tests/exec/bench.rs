@@ -2,8 +2,9 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -133,8 +134,13 @@ impl Bench {
 
     /// A program in the working folder.
     pub(crate) fn script(&self, name: &str, body: &str) -> PathBuf {
-        let path = self.write(name, &format!("#!/bin/sh\n{body}\n"));
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        let path = self.work.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        // Were this process to write it, another test's fork could hold it open, and so busy.
+        let write = r#"printf '#!/bin/sh\n%s\n' "$1" > "$2" && chmod 755 "$2""#;
+        let mut writer = Command::new("sh");
+        writer.args(["-c", write, "sh", body]).arg(&path);
+        assert!(writer.status().unwrap().success());
         path
     }
 }
@@ -238,7 +244,14 @@ impl Live {
         assert!(came, "no such notice after {:?}", self.text());
     }
 
+    /// A run that waits for the user has no timeout, so this stops it rather than hang.
     pub(crate) fn finish(self) -> Outcome {
+        let (_waiting, ended) = mpsc::channel::<()>();
+        std::thread::spawn(move || {
+            if ended.recv_timeout(DEADLINE * 2) == Err(RecvTimeoutError::Timeout) {
+                self.control.stop();
+            }
+        });
         self.running.wait()
     }
 }
@@ -258,7 +271,7 @@ pub(crate) fn eventually(mut condition: impl FnMut() -> bool) -> bool {
 /// Whether the process whose id a command wrote to `file` is still there.
 pub(crate) fn is_alive(file: &Path) -> bool {
     let pid = fs::read_to_string(file).unwrap();
-    let listed = std::process::Command::new("ps")
+    let listed = Command::new("ps")
         .args(["-o", "stat=", "-p", pid.trim()])
         .output();
     let state = String::from_utf8(listed.unwrap().stdout).unwrap();

@@ -18,4 +18,5 @@ mod stopping;
 mod terminal;
 #[cfg(target_os = "linux")]
 mod undo;
+mod user;
 mod writing;

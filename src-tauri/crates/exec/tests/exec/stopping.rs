@@ -40,7 +40,7 @@ fn stop_lets_a_program_clean_up() {
     let bench = Bench::bash();
     bench.script(
         "tidy",
-        "trap 'echo tidied; exit' TERM; echo ready; while :; do sleep 1; done",
+        "trap 'echo tidied; exit' TERM; sleep 600 & echo ready; wait",
     );
     let live = bench.start("./tidy");
     live.expect("ready");

@@ -67,6 +67,10 @@ fn ctrl_c_interrupts_the_command_and_keeps_the_state() {
             bench.shell.set_cwd(&bench.work).unwrap();
             let live = bench.start(&format!("cd ..; {command}; echo went-on"));
             live.expect("ready");
+            // A shell that gets the signal just before it reads sees it only after the next line.
+            if command.contains("read line") && cfg!(target_os = "linux") {
+                live.expect_notice(|notice| matches!(notice, Notice::WaitingForInput(true)));
+            }
             live.control.input(b"\x03");
             let outcome = live.finish();
             assert_eq!(outcome.exit_code, Some(130), "{command}: {outcome:?}");
@@ -116,7 +120,8 @@ fn outlast_timeout(bench: &Bench, timeout: Option<Duration>) {
     assert_eq!(witness.finish().ending, Ending::TimedOut);
 }
 
-const SHORT: Option<Duration> = Some(Duration::from_secs(4));
+/// Long enough for a busy machine to reach the prompt.
+const SHORT: Option<Duration> = Some(Duration::from_secs(8));
 
 #[test]
 fn a_password_is_typed_unseen_and_the_wait_is_not_timed() {
@@ -194,7 +199,7 @@ fn a_pager_that_does_open_is_announced_and_cannot_hang_the_run() {
     let unattended = bench.start_with(
         "seq 500 | less",
         RunOptions {
-            timeout: SHORT,
+            timeout: Some(Duration::from_secs(2)),
             ..bench.options()
         },
     );

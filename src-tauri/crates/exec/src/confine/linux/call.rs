@@ -36,6 +36,11 @@ pub(crate) enum Call {
     Metadata(Target),
     /// Sets flags such as "immutable".
     Flags(Target),
+    /// Changes a deleted file that still has another name, through this descriptor under `/proc`.
+    ChangeUnlinked {
+        descriptor: PathBuf,
+        writes: bool,
+    },
     Execute(Target),
     /// Mounts, or changes its root.
     ChangeView,
@@ -58,7 +63,7 @@ impl Call {
         })
         .decode(number)
         {
-            Ok(call) => call.unwrap_or(Self::Harmless),
+            Ok(call) => call.map_or(Self::Harmless, Self::minding_unlinked),
             // A bad address or descriptor, or a caller that is gone.
             Err(error) if matches!(error.raw_os_error(), Some(EFAULT | ENOENT | ESRCH)) => {
                 Self::Harmless
@@ -66,6 +71,23 @@ impl Call {
             // Starting a program changes no file.
             Err(_) if matches!(number, SYS_execve | SYS_execveat) => Self::Harmless,
             Err(error) => Self::Unreadable(error),
+        }
+    }
+
+    fn minding_unlinked(self) -> Self {
+        let writes = matches!(self, Self::Write { .. });
+        match self {
+            Self::Write { file, .. } | Self::Metadata(file) | Self::Flags(file)
+                if file.is_unlinked =>
+            {
+                let descriptor = file.path;
+                Self::ChangeUnlinked { descriptor, writes }
+            }
+            Self::Link { from, to } => Self::Link {
+                from: from.filter(|from| !from.is_unlinked),
+                to,
+            },
+            other => other,
         }
     }
 
@@ -79,7 +101,8 @@ impl Call {
             | Self::Flags(target) => [Some(target), None],
             Self::Rename { from, to, .. } => [Some(from), Some(to)],
             Self::Link { from, to } => [from.as_ref(), Some(to)],
-            Self::Execute(_)
+            Self::ChangeUnlinked { .. }
+            | Self::Execute(_)
             | Self::ChangeView
             | Self::Foreign
             | Self::Unreadable(_)

@@ -3,14 +3,16 @@
 //! Landlock, seccomp and capabilities all bind one thread and what it starts. So a short-lived
 //! thread takes them on and starts the shell, while the rest of the helper stays free to supervise.
 
+mod announce;
 pub(crate) mod call;
 mod filter;
 pub(crate) mod landlock;
 pub(crate) mod listener;
+pub(crate) mod places;
 pub(crate) mod rights;
 mod root;
 pub(crate) mod rules;
-pub(crate) mod supervisor;
+mod supervisor;
 pub(crate) mod syscalls;
 pub(crate) mod tracee;
 

@@ -70,6 +70,11 @@ pub(crate) fn needs_other_rights(program: &Path) -> bool {
     user() != 0 && program.metadata().is_ok_and(gains)
 }
 
+/// Whether the program's file grants capabilities, as that of `ping` may, which it will not get.
+pub(super) fn has_file_capabilities(program: &Path) -> bool {
+    user() != 0 && xattr::get(program, "security.capability").is_ok_and(|found| found.is_some())
+}
+
 pub(crate) fn group() -> u32 {
     // SAFETY: it has no preconditions.
     unsafe { libc::getegid() }

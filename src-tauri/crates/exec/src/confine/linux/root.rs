@@ -9,7 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::call::Call;
-use super::supervisor::is_pseudo;
+use super::places::is_pseudo;
 
 pub(super) struct Root {
     /// The root folder, and the scratch folder.
@@ -33,6 +33,11 @@ impl Root {
         call: &'a Call,
         names_held: impl Fn(&Path) -> u64,
     ) -> Option<&'a Path> {
+        if let Call::ChangeUnlinked { descriptor, .. } = call {
+            // Its other names are not known, so any of them may be outside.
+            let names = descriptor.metadata().map_or(0, |file| file.nlink());
+            return (names > names_held(descriptor)).then_some(descriptor);
+        }
         let changes_file = matches!(
             call,
             Call::Write { .. } | Call::Metadata(_) | Call::Flags(_)

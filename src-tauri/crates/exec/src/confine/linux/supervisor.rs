@@ -1,17 +1,18 @@
 //! Answers a command's watched calls: none goes ahead until the journal can take it back, the user
 //! has said that it may go unsaved, or the journal says that it was not seen.
 
-use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::announce::{announce, is_doomed};
 use super::call::Call;
 use super::listener::{Answer, Listener};
+use super::places::is_under;
 use super::rights;
 use super::root::Root;
 use super::tracee::Tracee;
 use crate::confine::spec::{Held, HeldAnswer, OnHold, Report, Spec};
-use crate::undo::{Journal, UndoStore, Unsaved};
+use crate::undo::{Journal, UndoStore, flush};
 
 const MOST_REFUSED: usize = 20;
 
@@ -29,6 +30,10 @@ struct Watch {
     scratch: Option<PathBuf>,
     /// What becomes of a change that cannot be saved. `None` until the user has been asked.
     decision: Option<HeldAnswer>,
+    /// The same, for a move onto a file that the run has moved there itself.
+    on_collision: Option<HeldAnswer>,
+    /// The files of the closed journal that may not have reached the disk.
+    unflushed: Vec<PathBuf>,
     report: Report,
 }
 
@@ -53,6 +58,8 @@ impl Supervisor {
             decision: wanted
                 .filter(|wanted| !wanted.promised)
                 .map(|_| HeldAnswer::Proceed),
+            on_collision: None,
+            unflushed: Vec::new(),
             report: Report::default(),
         };
         Self(Arc::new(Shared {
@@ -72,9 +79,16 @@ impl Supervisor {
     pub(in crate::confine) fn report(&self, jobs_alive: bool) -> Report {
         let mut watch = self.watch();
         let ended = if jobs_alive {
+            // Nobody is there to ask any more, and what a collision replaces is saved.
+            watch.on_collision.get_or_insert(HeldAnswer::Proceed);
+            watch.decision.get_or_insert(HeldAnswer::Refuse);
             watch.journal.as_mut().map(Journal::seal)
         } else {
-            watch.journal.take().map(|mut journal| journal.close())
+            watch.journal.take().map(|mut journal| {
+                let closed = journal.close();
+                watch.unflushed = journal.worth_flushing();
+                closed
+            })
         };
         let journal_error = ended.and_then(Result::err).map(|error| error.to_string());
         Report {
@@ -82,6 +96,12 @@ impl Supervisor {
             journal_error,
             ..watch.report.clone()
         }
+    }
+
+    /// Sees the closed journal to the disk. It is slow, so it is for after the run has been reported.
+    pub(in crate::confine) fn flush(&self) {
+        let paths = std::mem::take(&mut self.watch().unflushed);
+        let _ = flush(&paths);
     }
 
     fn answer(&self, call: &Call, tracee: &Tracee) -> Answer {
@@ -92,8 +112,13 @@ impl Supervisor {
             };
             // Unlocked, so that the run can be stopped meanwhile. Then the copy is tried again: the
             // user may have made room.
-            let decision = (self.0.on_hold)(held);
-            self.watch().decision = Some(decision);
+            let is_collision = held.is_collision;
+            let decision = Some((self.0.on_hold)(held));
+            if is_collision {
+                self.watch().on_collision = decision;
+            } else {
+                self.watch().decision = decision;
+            }
         }
     }
 
@@ -126,11 +151,28 @@ impl Watch {
         let Some(journal) = &mut self.journal else {
             return Ok(Answer::Continue);
         };
-        if let Some(own) = call
+        let moves = matches!(call, Call::Rename { .. });
+        let own = journal.folder();
+        if let Some(target) = call
             .changed()
-            .find(|target| is_under(&target.path, journal.folder()))
+            .find(|target| is_under(&target.path, own) || (moves && is_under(own, &target.path)))
         {
-            return Ok(self.refuse(&own.path, libc::EACCES));
+            self.report.guarded_store = true;
+            return Ok(self.refuse(&target.path, libc::EACCES));
+        }
+        if let Call::Rename { from, to, flags: 0 } = call
+            && self.on_collision != Some(HeldAnswer::Proceed)
+            && let Some(first) = journal.collision(&from.path, &to.path)
+        {
+            if self.on_collision.is_some() {
+                return Ok(self.refuse(&from.path, libc::EEXIST));
+            }
+            let (first, second) = (first.display(), from.path.display());
+            return Err(Held {
+                path: to.path.display().to_string(),
+                reason: format!("{first} was moved there, and {second} would replace it"),
+                is_collision: true,
+            });
         }
         let is_scratch = |path: &Path| {
             self.scratch
@@ -151,6 +193,7 @@ impl Watch {
                     return Err(Held {
                         path: unsaved.path.display().to_string(),
                         reason: unsaved.cause.to_string(),
+                        is_collision: false,
                     });
                 }
                 Some(HeldAnswer::Refuse) => {
@@ -173,123 +216,12 @@ impl Watch {
     }
 
     fn notice_privilege(&mut self, program: &Path) {
-        if self.report.needed_privilege.is_none() && rights::needs_other_rights(program) {
-            self.report.needed_privilege = program
-                .file_name()
-                .map(|name| name.to_string_lossy().into_owned());
+        let name = || Some(program.file_name()?.to_string_lossy().into_owned());
+        let report = &mut self.report;
+        if report.needed_privilege.is_none() && rights::needs_other_rights(program) {
+            report.needed_privilege = name();
+        } else if report.lost_capabilities.is_none() && rights::has_file_capabilities(program) {
+            report.lost_capabilities = name();
         }
     }
-}
-
-fn announce(journal: &mut Journal, call: &Call, tracee: &Tracee) -> Result<(), Unsaved> {
-    if let Call::Write { file, .. } = call
-        && holds_state(&file.path)
-        && !file.is_denied(libc::W_OK)
-    {
-        let path = file.path.display();
-        journal.gap(format!(
-            "{path} is no ordinary file, and was opened for writing"
-        ));
-    }
-    // The names and modes in /dev are journalled like any others.
-    let is_kernels = |path| {
-        ["/proc", "/sys", "/dev/pts"]
-            .iter()
-            .any(|top| is_under(path, top))
-    };
-    if call
-        .changed()
-        .last()
-        .is_some_and(|target| is_kernels(&target.path))
-    {
-        return Ok(());
-    }
-    match call {
-        Call::Create(name) => return journal.before_create(&name.path),
-        Call::Write { file, creates } if *creates || file.path.exists() => {
-            return journal.before_write(&file.path);
-        }
-        Call::Remove(name) => return journal.before_removal(&name.path),
-        Call::Rename { from, to, flags } => {
-            if flags & libc::RENAME_EXCHANGE != 0 {
-                journal.before_move(&to.path, &from.path)?;
-            } else if flags & libc::RENAME_NOREPLACE == 0 {
-                journal.before_removal(&to.path)?;
-            }
-            return journal.before_move(&from.path, &to.path);
-        }
-        Call::Link {
-            from: Some(from),
-            to,
-        } => return journal.before_link(&from.path, &to.path),
-        Call::Link { from: None, to } => return journal.before_create(&to.path),
-        Call::Metadata(file) => return journal.before_metadata(&file.path),
-        Call::Flags(file) => journal.gap(format!(
-            "The flags of {} are not restored",
-            file.path.display()
-        )),
-        Call::ChangeView => journal.gap(format!(
-            "{} changed its view of the files, so not all that it did was seen",
-            tracee.name()
-        )),
-        Call::Foreign => journal.gap(format!(
-            "{} is a 32-bit program, whose changes are not seen",
-            tracee.name()
-        )),
-        Call::Unreadable(error) if error.raw_os_error() == Some(libc::ENAMETOOLONG) => {
-            return Err(Unsaved::at(Path::new("a deeply nested file"))(
-                std::io::Error::other("its path is too long"),
-            ));
-        }
-        Call::Unreadable(_) => journal.gap(format!(
-            "{} hides its memory, so its changes were not seen",
-            tracee.name()
-        )),
-        Call::Write { .. } | Call::Execute(_) | Call::Harmless => {}
-    }
-    Ok(())
-}
-
-/// Whether the call will fail anyway, so that there is nothing to ask the user.
-fn is_doomed(call: &Call, unsaved: &Unsaved) -> bool {
-    if call.changed().any(|target| target.meets(&unsaved.cause)) {
-        return true;
-    }
-    match call {
-        Call::Write { file, .. } if !file.is_denied(libc::F_OK) => file.is_denied(libc::W_OK),
-        Call::Metadata(_) => false,
-        Call::Link { to, .. } => to.is_folder_denied(),
-        _ => call
-            .changed()
-            .any(|target| target.is_folder_denied() || has_overlong_name(&target.path)),
-    }
-}
-
-fn has_overlong_name(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.len() > 255)
-}
-
-/// For real paths, and quicker than comparing them name by name.
-fn is_under(path: &Path, folder: impl AsRef<Path>) -> bool {
-    let rest = path
-        .as_os_str()
-        .as_encoded_bytes()
-        .strip_prefix(folder.as_ref().as_os_str().as_encoded_bytes());
-    matches!(rest, Some([] | [b'/', ..]))
-}
-
-/// Whether the path is the kernel's, rather than a file that could be saved.
-pub(crate) fn is_pseudo(path: &Path) -> bool {
-    is_under(path, "/proc")
-        || is_under(path, "/sys")
-        || (is_under(path, "/dev") && !is_under(path, "/dev/shm"))
-}
-
-/// Whether writing to this pseudo-file has an effect that lasts.
-pub(crate) fn holds_state(path: &Path) -> bool {
-    let is_disk = || {
-        path.metadata()
-            .is_ok_and(|file| file.file_type().is_block_device())
-    };
-    is_under(path, "/sys") || is_under(path, "/proc/sys") || (is_under(path, "/dev") && is_disk())
 }

@@ -9,11 +9,12 @@ use std::fs;
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use super::syscalls::checked;
 
-const MOST_LINKS: u32 = 40;
+const MOST_LINKS: usize = 40;
 /// Enough for nearly every path; a read costs by the page, and by the byte.
 const FIRST_READ: usize = 256;
 const PAGE: u64 = 4096;
@@ -21,8 +22,10 @@ const PAGE: u64 = 4096;
 /// A path that a call names.
 #[derive(Debug)]
 pub(crate) struct Target {
-    /// Absolute, with no link on the way.
+    /// Absolute, with no link on the way, unless it `is_unlinked`.
     pub path: PathBuf,
+    /// The file was deleted but has another name, and `path` is its descriptor under `/proc`.
+    pub is_unlinked: bool,
     /// Where the command starts from, under `/proc`, and the path as it gave it.
     start: PathBuf,
     given: PathBuf,
@@ -98,7 +101,7 @@ impl Tracee {
     }
 
     /// What `given` names from the folder `fd`. An empty one names `fd` itself. `None` if that has
-    /// no path, as a pipe or a deleted file has none.
+    /// no path, as a pipe has none, or a file that has lost its last name.
     pub(super) fn target(
         &self,
         fd: i32,
@@ -120,11 +123,23 @@ impl Tracee {
             return Ok(None);
         }
         let follow = follow || given.as_os_str().as_bytes().ends_with(b"/");
-        self.walk(&mut path, &given, follow, &mut { MOST_LINKS });
-        let is_nameless = path.as_os_str().as_bytes().ends_with(b" (deleted)")
+        let mut links = Vec::new();
+        self.walk(&mut path, &given, follow, &mut links);
+        let is_unlinked = path.as_os_str().as_bytes().ends_with(b" (deleted)")
             && given.file_name() != path.file_name()
             && self.on_disk(&path).symlink_metadata().is_err();
-        Ok((!is_nameless).then_some(Target { path, start, given }))
+        if is_unlinked {
+            path = links.pop().unwrap_or_else(|| start.clone());
+            if !(path.metadata()).is_ok_and(|file| file.is_file() && file.nlink() > 0) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(Target {
+            path,
+            is_unlinked,
+            start,
+            given,
+        }))
     }
 
     /// The way to the file that the command knows by `path`.
@@ -137,7 +152,8 @@ impl Tracee {
         }
     }
 
-    fn walk(&self, real: &mut PathBuf, rest: &Path, follow: bool, links_left: &mut u32) {
+    /// Adds each link that it follows to `links`.
+    fn walk(&self, real: &mut PathBuf, rest: &Path, follow: bool, links: &mut Vec<PathBuf>) {
         // `Path` drops a final `.`, which makes the kernel follow the name before it.
         let follow = follow || rest.as_os_str().as_bytes().ends_with(b"/.");
         let mut parts = rest.components().peekable();
@@ -152,12 +168,12 @@ impl Tracee {
                 Component::Normal(name) => {
                     real.push(name);
                     if (follow || parts.peek().is_some())
-                        && *links_left > 0
+                        && links.len() < MOST_LINKS
                         && let Ok(target) = read_link(&self.on_disk(real))
                     {
-                        *links_left -= 1;
+                        links.push(real.clone());
                         real.pop();
-                        self.walk(real, &target, true, links_left);
+                        self.walk(real, &target, true, links);
                     }
                 }
             }

@@ -1,6 +1,8 @@
 //! The file operations that differ between systems. None follows a symbolic link at the last name.
 
 #[cfg(unix)]
+mod content;
+#[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
@@ -9,6 +11,8 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
+#[cfg(unix)]
+pub(crate) use content::*;
 #[cfg(unix)]
 pub(crate) use unix::*;
 #[cfg(windows)]

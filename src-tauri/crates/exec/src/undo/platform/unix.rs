@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 use std::ffi::{CString, OsStr};
-use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
 use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
@@ -14,7 +14,10 @@ use std::time::UNIX_EPOCH;
 use crate::undo::node::{Identity, Kind, Node, Time, Xattrs};
 
 pub(in crate::undo) fn node(path: &Path) -> io::Result<Node> {
-    let metadata = path.symlink_metadata()?;
+    describe(path, &path.symlink_metadata()?)
+}
+
+pub(in crate::undo) fn describe(path: &Path, metadata: &Metadata) -> io::Result<Node> {
     let kind = match metadata.file_type() {
         kind if kind.is_file() => Kind::File,
         kind if kind.is_dir() => Kind::Dir,
@@ -114,30 +117,6 @@ pub(in crate::undo) fn create_private_dir_all(path: &Path) -> io::Result<()> {
         set_mode(path, 0o700)?;
     }
     Ok(())
-}
-
-/// Copies the content to a new private file, sharing its blocks where the file system can.
-pub(in crate::undo) fn clone_file(from: &Path, to: &Path) -> io::Result<()> {
-    let mut source = OpenOptions::new()
-        .read(true)
-        .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
-        .open(from)?;
-    #[cfg(target_os = "macos")]
-    {
-        let name = c_path(to)?;
-        // SAFETY: the descriptor is open, and the string ends in NUL.
-        if unsafe { libc::fclonefileat(source.as_raw_fd(), libc::AT_FDCWD, name.as_ptr(), 0) } == 0
-        {
-            return set_mode(to, 0o600);
-        }
-    }
-    let mut copy = create_private(to)?;
-    #[cfg(target_os = "linux")]
-    // SAFETY: both descriptors are open, and FICLONE takes the source by value.
-    if unsafe { libc::ioctl(copy.as_raw_fd(), libc::FICLONE, source.as_raw_fd()) } == 0 {
-        return Ok(());
-    }
-    io::copy(&mut source, &mut copy).map(drop)
 }
 
 /// Makes a folder, link, pipe or device like `node`.
@@ -267,11 +246,11 @@ pub(crate) fn free_bytes(path: &Path) -> io::Result<u64> {
         .unwrap_or(u64::MAX))
 }
 
-fn c_path(path: &Path) -> io::Result<CString> {
+pub(super) fn c_path(path: &Path) -> io::Result<CString> {
     Ok(CString::new(path.as_os_str().as_bytes())?)
 }
 
-fn check(status: libc::c_int) -> io::Result<()> {
+pub(super) fn check(status: libc::c_int) -> io::Result<()> {
     if status == 0 {
         Ok(())
     } else {

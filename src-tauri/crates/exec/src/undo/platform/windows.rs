@@ -115,6 +115,20 @@ pub(in crate::undo) fn clone_file(from: &Path, to: &Path) -> io::Result<()> {
     set_mode(to, 0)
 }
 
+/// Gives `target` the content of `source`. Both are at their start.
+pub(in crate::undo) fn overwrite(source: &mut File, target: &mut File) -> io::Result<()> {
+    // Cutting it first would give up blocks that a full disk may not give back.
+    let length = io::copy(source, target)?;
+    target.set_len(length)
+}
+
+/// Returns once these files are on the disk. One that cannot be opened is passed over.
+pub(in crate::undo) fn flush(paths: &[PathBuf]) -> io::Result<()> {
+    let open = |path| OpenOptions::new().write(true).open(path).ok();
+    let mut files = paths.iter().filter_map(open);
+    files.try_for_each(|file| file.sync_data())
+}
+
 pub(in crate::undo) fn create_node(path: &Path, node: &Node) -> io::Result<()> {
     match node.kind {
         Kind::Dir => fs::create_dir(path),

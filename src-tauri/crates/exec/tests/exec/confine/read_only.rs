@@ -12,7 +12,8 @@ use belay_safety::{Assessment, Risk};
 
 use crate::bench::Bench;
 use crate::undo::tree::Tree;
-use crate::undo::{COMMIT_ALL, bare, by_hand, user};
+use crate::undo::{COMMIT_ALL, bare, by_hand};
+use crate::user;
 
 /// Runs `script` as if the verdict on it had been `safe`, rightly or not.
 fn judged_safe(folder: &Path, script: &str) -> Output {

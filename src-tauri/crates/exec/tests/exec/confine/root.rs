@@ -84,6 +84,21 @@ fn no_script_link_or_chmod_changes_anything_outside() {
 }
 
 #[test]
+fn a_hard_link_that_leads_out_is_closed_even_once_it_is_deleted() {
+    for change in ["echo x > /dev/fd/3", "chmod 600 /dev/fd/3"] {
+        for without_undo in [false, true] {
+            let bench = rooted();
+            let outside = bench.home.join("outside");
+            let before = Tree::of(&outside);
+            let script = format!("exec 3< hard; rm hard; {change}");
+            assert!(!run_hidden(&bench, &script, without_undo).succeeded());
+            assert!(!bench.work.join("hard").exists());
+            Tree::of(&outside).assert_is(&before, change);
+        }
+    }
+}
+
+#[test]
 fn ordinary_work_goes_on_inside() {
     let bench = rooted();
     let work = "mkdir -p \"$PWD/a/b\"; cp -p own a/b/; mv a/b c; ln own twin; echo more >> twin; chmod 600 twin; \

@@ -84,6 +84,23 @@ fn a_folder_that_the_run_made_stays_if_later_work_lives_in_it() {
 }
 
 #[test]
+fn a_file_waits_while_a_folder_with_later_work_is_in_its_place() {
+    let bench = after(
+        "echo old > a",
+        "rm a; mkdir a; touch a.b a/made",
+        "echo mine > a/mine",
+    );
+    let restored = restore(&bench.store, 1, &[], OnConflict::Overwrite);
+    assert!(
+        restored.failed[0].reason.contains("later work"),
+        "{restored:?}"
+    );
+    by_hand(&bench.work, "mv a/mine .");
+    undo(&bench.store, 1);
+    assert_eq!(read(&bench, "a"), "old\n");
+}
+
+#[test]
 fn a_moved_file_stays_where_it_is_if_its_old_name_is_taken() {
     let bench = after("echo moved > a", "mv a b", "echo mine > a");
     assert_eq!(conflicts(&bench), ["a was created after the run"]);

@@ -6,13 +6,14 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use belay_exec::{Notice, OnConflict, RunEvent, RunState, UndoLimits, UndoStore};
+use belay_exec::{OnConflict, RunState, UndoLimits, UndoStore};
 use fastrand::Rng;
 
-use super::property::{OPEN_MODES, script};
+use super::property::{OPEN_MODES, run_answering, script};
 use super::tree::Tree;
-use super::{bare, by_hand, restore, use_store, user};
+use super::{bare, by_hand, restore, use_store};
 use crate::bench::{Bench, eventually};
+use crate::user;
 
 const HOME: &str = "BELAY_TEST_VICTIM_HOME";
 const TASK: &str = "BELAY_TEST_VICTIM_TASK";
@@ -43,15 +44,7 @@ fn victim() {
         });
         let approved = bench.approve(bench.plan("bash ../script </dev/null"));
         println!("\nready");
-        // A held change would wait for ever, and none is called for here.
-        let observer = |event| {
-            if matches!(event, RunEvent::Notice(Notice::Held(_))) {
-                std::process::exit(1);
-            }
-        };
-        belay_exec::start(approved, bench.options(), observer)
-            .unwrap()
-            .wait();
+        run_answering(approved, bench.options());
     }
 }
 

@@ -9,8 +9,9 @@ use belay_exec::{
 };
 
 use super::tree::Tree;
-use super::{by_hand, read, restore, undo, use_store, user};
+use super::{by_hand, read, restore, undo, use_store};
 use crate::bench::Bench;
+use crate::user;
 
 const SMALL_DISK: &str = "BELAY_TEST_SMALL_DISK";
 
@@ -244,6 +245,8 @@ fn on_a_small_disk() {
         "Cannot be undone: the disk that holds the undo store is full."
     );
 
+    assert_eq!(bench.store.run(50).unwrap_err().code(), "undo_no_copy");
+
     make_room();
     restore(&bench.store, 2, &[], OnConflict::Overwrite);
     assert_eq!(fs::read_dir(&bench.work).unwrap().count(), 3);
@@ -253,4 +256,22 @@ fn on_a_small_disk() {
     bench.prints("rm small");
     fill();
     assert_eq!(bench.store.drop_copy(3).unwrap(), 4);
+    make_room();
+
+    // Copies from another disk leave room for the journal's end, and for other programs.
+    by_hand(&bench.work, "mkdir many; split -b 20k big many/");
+    let forecast = bench.plan("rm -r many").protection().undo.to_string();
+    assert!(forecast.contains("on Belay's own disk"), "{forecast}");
+    let gaps = bench.run("rm -r many").changes.gaps;
+    assert!(
+        gaps.len() == 4 && gaps[3].starts_with("More files were not saved"),
+        "{gaps:?}"
+    );
+    assert_eq!(bench.store.run(4).unwrap().state, RunState::Partial);
+    fs::write(disk.join("another program's"), vec![1; 256 << 10]).unwrap();
+    let gaps = bench.store.plan(4, &[]).unwrap().gaps;
+    assert!(
+        gaps.len() == 15 && gaps[14].ends_with("more cannot be restored"),
+        "{gaps:?}"
+    );
 }

@@ -1,14 +1,15 @@
 //! Undo, from the gate to the restored files.
 
+mod collisions;
 mod commands;
 mod conflicts;
 pub(crate) mod everyday;
 mod kills;
 mod limits;
+mod odd_files;
 mod property;
 mod store;
 pub(crate) mod tree;
-pub(crate) mod user;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -2,7 +2,9 @@
 //!
 //! `BELAY_UNDO_SEEDS` sets how many scripts each test tries.
 
-use belay_exec::{HeldAnswer, Notice, RunEvent, RunState, UndoLimits, UndoStore};
+use belay_exec::{
+    Approved, HeldAnswer, Notice, Outcome, RunEvent, RunOptions, RunState, UndoLimits, UndoStore,
+};
 use fastrand::Rng;
 
 use super::tree::Tree;
@@ -90,30 +92,32 @@ fn check(bench: &Bench, modes: &[&str], change: impl Fn(&str) -> i64) {
     );
 }
 
+/// Lets every collision through, and refuses every change that cannot be saved.
+pub(super) fn run_answering(approved: Approved, options: RunOptions) -> Outcome {
+    let (sender, answers) = std::sync::mpsc::channel();
+    let observer = move |event| {
+        if let RunEvent::Notice(Notice::Held(held)) = event {
+            let _ = sender.send(match held.is_collision {
+                true => HeldAnswer::Proceed,
+                false => HeldAnswer::Refuse,
+            });
+        }
+    };
+    let running = belay_exec::start(approved, options, observer).unwrap();
+    let control = running.control();
+    std::thread::spawn(move || answers.iter().for_each(|answer| control.decide(answer)));
+    running.wait()
+}
+
 /// Only a folder that its owner has closed can make a change impossible to save. That change is
 /// refused, so the run stays whole.
 fn supervised(bench: &Bench, script: &str, may_hold: bool) -> i64 {
     let file = bench.home.join("script");
     std::fs::write(&file, script).unwrap();
-    let (options, (sender, held)) = (bench.options(), std::sync::mpsc::channel());
+    let options = bench.options();
     let run = options.id;
-    let observer = move |event| {
-        if let RunEvent::Notice(Notice::Held(_)) = event {
-            let _ = sender.send(());
-        }
-    };
-    let running = belay_exec::start(
-        bench.approve(bench.plan("bash ../script </dev/null")),
-        options,
-        observer,
-    )
-    .unwrap();
-    let control = running.control();
-    std::thread::spawn(move || {
-        held.iter()
-            .for_each(|()| control.decide(HeldAnswer::Refuse))
-    });
-    let outcome = running.wait();
+    let approved = bench.approve(bench.plan("bash ../script </dev/null"));
+    let outcome = run_answering(approved, options);
     assert!(
         outcome.succeeded() && (may_hold || outcome.notes.is_empty()),
         "{script}{:?}",
@@ -126,7 +130,7 @@ fn supervised(bench: &Bench, script: &str, may_hold: bool) -> i64 {
 fn random_operations_are_undone_exactly() {
     let bench = Bench::bash();
     check(&bench, ALL_MODES, |script| {
-        supervised(&bench, script, !super::user::is_root())
+        supervised(&bench, script, !crate::user::is_root())
     });
 }
 

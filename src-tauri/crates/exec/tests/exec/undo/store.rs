@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use belay_exec::{OnConflict, RunState, UndoLimits, UndoStore};
 
-use super::{by_hand, read, restore, undo};
+use super::{by_hand, read, restore, undo, use_store};
 use crate::bench::{Bench, eventually};
 
 fn ids(store: &UndoStore) -> Vec<i64> {
@@ -50,6 +50,21 @@ fn a_command_cannot_remove_its_own_journal() {
     bench.run(&format!("rm a; rm -rf '{}'", bench.store.dir().display()));
     undo(&bench.store, 1);
     assert_eq!(read(&bench, "a"), "kept");
+}
+
+#[test]
+fn a_command_cannot_move_the_store_away_from_its_journal() {
+    let mut bench = Bench::bash();
+    let store = UndoStore::open(bench.work.join("data/undo"), UndoLimits::default());
+    use_store(&mut bench, store);
+    by_hand(&bench.work, "mkdir data; echo kept > a");
+    let outcome = bench.run("rm a; mv data elsewhere");
+    assert!(
+        !outcome.succeeded() && outcome.notes[1].contains("own undo copy"),
+        "{outcome:?}"
+    );
+    undo(&bench.store, 1);
+    assert_eq!(read(&bench, "a"), "kept\n");
 }
 
 #[test]

@@ -12,7 +12,7 @@ struct Item {
     mode: String,
     owner: (u32, u32),
     modified: (i64, i64),
-    /// A hash of a file's bytes, or a link's target.
+    /// A hash of a file's bytes, a link's target, or a device's number.
     content: String,
     xattrs: Vec<String>,
     /// The first name of the same file.
@@ -44,7 +44,9 @@ impl Tree {
             content = format!("{} bytes, {:x}", found.len(), hasher.finish());
         } else if found.is_symlink() {
             content = format!("{:?}", fs::read_link(path).unwrap());
-        } else if found.is_dir() {
+        } else if !found.is_dir() {
+            content = format!("device {}", found.rdev());
+        } else {
             let mut names: Vec<_> = fs::read_dir(path)
                 .unwrap()
                 .map(|entry| entry.unwrap().file_name())

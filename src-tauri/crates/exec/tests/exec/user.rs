@@ -1,7 +1,7 @@
 //! Root passes every permission check, so when root runs these tests they are run again as `nobody`.
 
 use std::fs::{self, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
@@ -9,10 +9,11 @@ use std::process::Command;
 const NOBODY: u32 = 65534;
 
 pub(crate) fn is_root() -> bool {
-    fs::metadata("/proc/self").unwrap().uid() == 0
+    rustix::process::geteuid().is_root()
 }
 
 /// The arguments with which this program runs one of its ignored tests.
+#[cfg(target_os = "linux")]
 pub(crate) fn only(test: &str) -> [&str; 4] {
     ["--exact", test, "--ignored", "--nocapture"]
 }
@@ -51,31 +52,43 @@ fn again_as_nobody(filters: &[&str]) {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn real_commands_are_undone_for_an_ordinary_user() {
     again_as_nobody(&["undo::commands::"]);
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn random_operations_are_undone_for_an_ordinary_user() {
     again_as_nobody(&["undo::property::"]);
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn kills_lose_nothing_of_an_ordinary_user() {
     again_as_nobody(&["undo::kills::"]);
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_store_works_for_an_ordinary_user() {
     again_as_nobody(&[
+        "undo::collisions::",
         "undo::conflicts::",
         "undo::everyday::",
         "undo::limits::",
+        "undo::odd_files::",
         "undo::store::",
     ]);
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn confinement_and_preview_work_for_an_ordinary_user() {
     again_as_nobody(&["confine::", "preview::"]);
+}
+
+#[test]
+fn an_ordinary_user_has_the_same_terminal() {
+    again_as_nobody(&["shells::", "terminal::", "stopping::", "writing::"]);
 }

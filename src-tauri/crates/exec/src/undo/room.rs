@@ -1,0 +1,75 @@
+//! How much one run may save. Its copies stay within the store's limit, and never fill the disk,
+//! which the journal's own end and all the user's other programs need too.
+
+use std::io;
+use std::path::Path;
+
+use belay_safety::size_in_words;
+
+use super::platform;
+
+const MOST_SPARED_BYTES: u64 = 512 << 20;
+/// How much is copied before the free space is asked for again.
+const BYTES_PER_LOOK: u64 = 16 << 20;
+const BLOCK_BYTES: u64 = 4096;
+
+/// How much of this free space copies may take.
+pub(super) fn usable(free: u64) -> u64 {
+    free - (free / 8).min(MOST_SPARED_BYTES)
+}
+
+pub(super) struct Room {
+    max_bytes: u64,
+    held_bytes: u64,
+    /// The space that must stay free, settled at the first copy.
+    spared: Option<u64>,
+    /// What may still be copied before the next look.
+    allowance: u64,
+}
+
+impl Room {
+    pub(super) fn up_to(max_bytes: u64) -> Self {
+        Self {
+            max_bytes,
+            held_bytes: 0,
+            spared: None,
+            allowance: 0,
+        }
+    }
+
+    pub(super) fn unlimited() -> Self {
+        Self {
+            allowance: u64::MAX,
+            ..Self::up_to(u64::MAX)
+        }
+    }
+
+    pub(super) fn check_limit(&self, bytes: u64) -> io::Result<()> {
+        if self.held_bytes.saturating_add(bytes) <= self.max_bytes {
+            return Ok(());
+        }
+        let limit = size_in_words(self.max_bytes);
+        Err(io::Error::other(format!(
+            "the undo store is limited to {limit}"
+        )))
+    }
+
+    /// Takes the space for a copy that is about to be made in `folder`.
+    pub(super) fn claim_disk(&mut self, folder: &Path, bytes: u64) -> io::Result<()> {
+        let needed = bytes.next_multiple_of(BLOCK_BYTES);
+        if let Some(left) = self.allowance.checked_sub(needed) {
+            self.allowance = left;
+        } else if let Ok(free) = platform::free_bytes(folder) {
+            let spared = *self.spared.get_or_insert(free - usable(free));
+            let left = free.checked_sub(spared + needed).ok_or_else(|| {
+                io::Error::other("the disk that holds the undo store has too little space")
+            })?;
+            self.allowance = left.min(BYTES_PER_LOOK);
+        }
+        Ok(())
+    }
+
+    pub(super) fn hold(&mut self, bytes: u64) {
+        self.held_bytes += bytes;
+    }
+}
