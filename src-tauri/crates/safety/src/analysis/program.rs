@@ -86,6 +86,7 @@ impl<'a> Analysis<'a> {
         let origin = self.origin_of(program, name);
         self.record(program, call, matched.first(), &origin);
 
+        self.evaluate_zsh_numbers(call);
         let mut given = words.iter().map(|word| word.text.as_str()).chain(stdin);
         if !matches!(name, "test" | "[")
             && given.any(|text| self.found.holes.has_secret_value(text))

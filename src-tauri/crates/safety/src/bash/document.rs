@@ -45,7 +45,7 @@ impl Marker {
         let is_plain = at > 0
             && !rest.starts_with('#')
             && !rest[at..].starts_with('(')
-            && !marker.contains(['\'', '"', '\\', '`', '\n'])
+            && !marker.contains(['\'', '"', '\\', '`', '\n', '\t'])
             && !marker.contains("${")
             && !marker.contains("$(")
             && !marker.contains("$[");

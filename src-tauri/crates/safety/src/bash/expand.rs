@@ -120,6 +120,9 @@ impl Analysis<'_> {
 
     /// Adds the word of `${x:-word}`, in which even literal text is split.
     pub(super) fn add_inner_word(&mut self, word: &Word, fields: &mut Fields) {
+        if self.dialect == Dialect::Zsh {
+            self.check_zsh_forms(word);
+        }
         for part in &word.parts {
             match part {
                 Part::Text {

@@ -5,7 +5,7 @@
 use super::document::Marker;
 
 /// The end (one past the last byte) of the quote, escape or substitution that starts at `start`, or
-/// `start + 1` for any other byte. `None` if it is never closed.
+/// `start + 1` for any other byte. `None` if it is never closed, or shells differ on where.
 pub(super) fn skip(text: &str, start: usize) -> Option<usize> {
     scan(text, start, Vec::new())
 }
@@ -61,7 +61,24 @@ fn scan(text: &str, start: usize, mut open: Vec<u8>) -> Option<usize> {
             (b'$', Some(b'[')) => push(&mut open, b']', at + 2),
             _ if inside == Some(b'"') => at + 1,
             (b'$', Some(b'\'')) => past_escaped(bytes, at + 2, b'\'')?,
-            (b'\'', _) => at + 2 + bytes[at + 1..].iter().position(|byte| *byte == b'\'')?,
+            (b'\'', _) => {
+                let length = bytes[at + 1..].iter().position(|byte| *byte == b'\'')?;
+                // In `"${a:-'…'}"` only bash takes them for quotes, so other shells could end it sooner.
+                let ends_sooner = || {
+                    bytes[at..=at + length]
+                        .iter()
+                        .any(|byte| b"}\"".contains(byte))
+                };
+                if inside == Some(b'}')
+                    && open.iter().rfind(|closer| **closer != b'}') == Some(&b'"')
+                    && ends_sooner()
+                {
+                    return None;
+                }
+                at + 2 + length
+            }
+            // Zsh pairs braces inside `${…}`, and bash does not.
+            (b'{', _) if inside == Some(b'}') && !bytes[at..].starts_with(b"{}}") => return None,
             (b'"', _) => push(&mut open, b'"', at + 1),
             (b'(', _) if inside == Some(ARITHMETIC) => push(&mut open, ARITHMETIC, at + 1),
             (b'(', _) if in_commands => push(&mut open, b')', at + 1),

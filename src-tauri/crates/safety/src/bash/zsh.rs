@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::tree::{Part, Word};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Call};
 use crate::arg::{self, Arg};
 use crate::findings::{Selection, Shape, Taint};
 use crate::{Dialect, FindFilter, paths};
@@ -18,6 +18,29 @@ impl Analysis<'_> {
         self.rules.get(name)?;
         self.check_zsh_forms(word);
         Some(Arg::new(format!("/usr/bin/{name}"), word.span))
+    }
+
+    /// Zsh evaluates the numbers that some builtins take as arithmetic, which can run code.
+    pub(crate) fn evaluate_zsh_numbers(&mut self, call: Call<'_>) {
+        if self.dialect != Dialect::Zsh {
+            return;
+        }
+        let mut before = "";
+        for word in call.words {
+            let is_number = match call.name {
+                "exit" | "return" | "break" | "continue" | "shift" => true,
+                "test" | "[" => before == "-t" && word.text != "]",
+                "read" => {
+                    (before.starts_with('-') && before.ends_with(['t', 'k', 'u']))
+                        || (word.text.starts_with('-') && word.text.contains('['))
+                }
+                _ => return,
+            };
+            if is_number {
+                self.evaluate(&word.text, word.span);
+            }
+            before = &word.text;
+        }
     }
 
     /// Makes a glob with `**/` the search that it is: at any depth, leaving out what is hidden.

@@ -231,6 +231,10 @@ pub(crate) fn finds_stored_file(pattern: &str) -> bool {
         "environ",
         "hosts.yml",
         "token",
+        "config",
+        "config.json",
+        "rclone.conf",
+        "settings.xml",
     ]
     .iter()
     .any(|name| could_be(pattern, name))

@@ -170,3 +170,21 @@ fn a_glob_of_any_depth_in_zsh_is_a_search() {
         assert_eq!(verdict.risk, risk, "{command}: {:?}", verdict.reasons);
     }
 }
+
+#[test]
+fn what_zsh_evaluates_where_bash_does_not_is_not_understood() {
+    let understood = |command| {
+        Engine::builtin()
+            .assess(command, Dialect::Zsh, &view(), &Policy::default(), &NoFacts)
+            .understood
+    };
+    for command in [
+        "exit 'path[$(id)]'",
+        "[ -t 'path[$(id)]' ]",
+        "read -t 'path[$(id)]' a",
+        "echo ${a:-*(e:id:)}",
+    ] {
+        assert!(!understood(command), "{command}");
+    }
+    assert!(understood("[ -t 1 ] || exit $?"));
+}

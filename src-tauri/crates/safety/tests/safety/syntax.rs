@@ -39,6 +39,9 @@ fn no_command_hides_in_what_only_looks_like_text() {
         "echo for a [[ <<END; sudo ls\nEND",
         "((ls); (sudo ls))",
         "su\\\ndo ls",
+        "echo \"${a:-'}\"; sudo ls; echo \"'}\"",
+        "echo ${a:-{} #}; sudo ls",
+        "cat <<-'\tEND'\n\tEND\nsudo ls",
     ] {
         let verdict = assess(command);
         assert!(
@@ -60,6 +63,7 @@ fn unusual_forms_that_bash_takes_are_understood() {
         "words=(if for case); (echo wait for a while)",
         "[[ ((a == b) || (c < d)) && a =~ ^(x|y)+$ ]]",
         "cat <<A <<'B' # two\n$HOME \\\nrm x\nA\n$(rm x)\\\nB\nls",
+        "echo ${a:-{}} \"${a:-'b'}\"",
         "cat <<END\nno end marker",
         "ls !(a|'b)') é # it's a note",
     ] {
