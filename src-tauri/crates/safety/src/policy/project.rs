@@ -54,6 +54,10 @@ struct ProjectPolicy {
     allow_paths: Vec<String>,
     bash: CommandLists,
     powershell: CommandLists,
+    protected_branches: Vec<String>,
+    protected_hosts: Vec<String>,
+    protected_contexts: Vec<String>,
+    /// The same three lists, as a table.
     protected: Protected,
 }
 
@@ -133,9 +137,13 @@ impl Policy {
             own.deny.extend(theirs.deny);
             own.only = intersect(&own.only, &theirs.only, extends);
         }
-        self.protected.branches.extend(project.protected.branches);
-        self.protected.hosts.extend(project.protected.hosts);
-        self.protected.contexts.extend(project.protected.contexts);
+        let (own, table) = (&mut self.protected, project.protected);
+        own.branches
+            .extend([project.protected_branches, table.branches].concat());
+        own.hosts
+            .extend([project.protected_hosts, table.hosts].concat());
+        own.contexts
+            .extend([project.protected_contexts, table.contexts].concat());
 
         let ignored = loosening.into_iter().filter(|(_, loosens)| *loosens);
         Ok(ignored.map(|(key, _)| format!("safety.{key}")).collect())

@@ -166,6 +166,14 @@ fn denied_paths_and_the_root_folder_block() {
 }
 
 #[test]
+fn a_project_file_protects_with_the_keys_of_the_config_file() {
+    let mut policy = Policy::default();
+    let text = "[safety]\nprotected_branches = ['main']\nprotected.branches = ['next']";
+    policy.tighten(text, &view().cwd, &view().home).unwrap();
+    assert_eq!(policy.protected.branches, ["main", "next"]);
+}
+
+#[test]
 fn changes_to_what_is_protected_are_dangerous() {
     let protected =
         "[protected]\nbranches = ['main', 'release/*']\nhosts = ['prod-*']\ncontexts = ['prod']";
@@ -176,6 +184,7 @@ fn changes_to_what_is_protected_are_dangerous() {
         "ssh deploy@prod-1 touch a",
         "scp a prod-1:",
         "kubectl --context prod apply -f a.yml",
+        "docker --context prod restart web",
         "kubectl config use-context prod && kubectl scale deploy web --replicas 1",
     ] {
         assert_eq!(
