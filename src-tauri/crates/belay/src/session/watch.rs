@@ -12,6 +12,9 @@ use crate::{Body, Question, Risk, Topic};
 
 pub(super) type Listener = Box<dyn FnMut(RunEvent) + Send>;
 
+/// As much as the history keeps. All of it is redacted before a run is shown as ended.
+const KEPT_OUTPUT_BYTES: usize = 1_000_000;
+
 impl Turn {
     /// Starts the process of `begun` with `start`, and waits for its end.
     pub(super) fn watch(
@@ -28,6 +31,7 @@ impl Turn {
             size: terminal.size,
             timeout: settings.time_limit(),
             max_output_lines: settings.max_output_lines,
+            max_output_bytes: KEPT_OUTPUT_BYTES,
             live: settings.live_output,
             ..RunOptions::default()
         };
