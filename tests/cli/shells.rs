@@ -121,6 +121,22 @@ fn the_keys_put_a_command_on_the_prompt_and_run_nothing(shell: &str) {
     terminal.expect_row(&format!("{PROMPT} echo remembered"));
 }
 
+fn a_recipe_comes_in_the_shells_own_syntax(shell: &str) {
+    let mut scratch = Scratch::new();
+    let Some(mut terminal) = start(&mut scratch, shell, "") else {
+        return;
+    };
+    let expected = match shell {
+        "pwsh" => "Remove-Item",
+        "fish" => "set -e",
+        _ => "unset",
+    };
+    terminal
+        .type_line("please unset NODE_ENV")
+        .press(ASK)
+        .shows(&format!("{PROMPT} {expected} "));
+}
+
 fn why_knows_the_last_command_and_never_runs_it_again(shell: &str) {
     let provider = Provider::start([
         Turn::text("First cause."),
@@ -246,6 +262,11 @@ macro_rules! in_every_shell {
             }
 
             #[test]
+            fn a_recipe_comes_in_the_shells_own_syntax() {
+                super::a_recipe_comes_in_the_shells_own_syntax(stringify!($shell));
+            }
+
+            #[test]
             fn why_knows_the_last_command_and_never_runs_it_again() {
                 super::why_knows_the_last_command_and_never_runs_it_again(stringify!($shell));
             }
@@ -269,6 +290,20 @@ macro_rules! in_every_shell {
 }
 
 in_every_shell!(bash, zsh, fish, pwsh);
+
+#[test]
+fn a_recipe_that_fish_cannot_read_still_runs_there() {
+    let mut scratch = Scratch::new();
+    let Some(mut terminal) = start(&mut scratch, "fish", "") else {
+        return;
+    };
+    terminal
+        .type_line("write 'hello world' to hello.txt")
+        .press(ASK)
+        .shows("> hello.txt)'")
+        .submit();
+    assert_eq!(scratch.read("hello.txt").unwrap(), "hello world\n");
+}
 
 #[test]
 fn the_man_page_covers_each_command_with_its_flags() {

@@ -164,10 +164,23 @@ fn open_shells(
         };
         return options.hosts.iter().map(remote).collect();
     }
-    let shell = Shell::new(usual());
+    let mut local = usual();
+    local.program = program_for(options.syntax.as_deref()).or(local.program);
+    let shell = Shell::new(local);
     if let Some(folder) = options.cwd.as_ref().or(last_folder.as_ref()) {
         shell.set_cwd(folder)?;
     }
     belay.gate(false).keep_inside_root(&shell);
     Ok(vec![shell])
+}
+
+/// A command for another shell's prompt is written and assessed in that shell's language, where Belay
+/// reads it. On Windows every command is PowerShell's already.
+fn program_for(syntax: Option<&str>) -> Option<PathBuf> {
+    match syntax.filter(|_| cfg!(unix))? {
+        "bash" | "fish" => Some("bash".into()),
+        "zsh" => Some("zsh".into()),
+        "powershell" => Some("pwsh".into()),
+        _ => None,
+    }
 }

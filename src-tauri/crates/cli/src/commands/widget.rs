@@ -2,10 +2,10 @@
 //! it. Standard output is the line to put in its place, and nothing here ever runs it.
 
 use anyhow::Result;
-use belay::{Dialect, Op, Risk, visible};
+use belay::{Dialect, Op, Origin, Risk, visible};
 
 use super::ask::{Offer, caption};
-use super::{agreed, check, print, turn, why};
+use super::{agreed, check, fish, print, turn, why};
 use crate::args::{Flags, Shell, WidgetKey};
 use crate::exit::{self, tell};
 use crate::terminal::{self, Echo};
@@ -59,7 +59,13 @@ fn ask(flags: &Flags, text: String, syntax: &str) -> Result<i32> {
         return Ok(exit::NOTHING);
     };
     tell(&caption(&proposal));
-    place(&proposal.command, proposal.verdict.risk)
+    // A model was told to write for fish.
+    let command = if syntax == "fish" && matches!(proposal.origin, Origin::Recipe | Origin::Belay) {
+        fish::from_bash(&proposal.command)
+    } else {
+        proposal.command
+    };
+    place(&command, proposal.verdict.risk)
 }
 
 fn is_about_the_last_failure(text: &str) -> bool {
