@@ -166,3 +166,27 @@ fn the_doctor_names_the_part_that_is_at_fault() {
         "ok"
     );
 }
+
+/// The fixture is never changed: a new format gets a new folder.
+#[test]
+fn the_settings_and_history_of_format_two_open() {
+    let scratch = Scratch::with_config(include_str!("fixtures/v2/config.toml"));
+    std::fs::create_dir(scratch.own("data")).unwrap();
+    let database = include_bytes!("fixtures/v2/belay.db");
+    std::fs::write(scratch.own("data/belay.db"), database).unwrap();
+
+    let config = scratch.belay(&["config", "--json"]).json();
+    assert_eq!(config["run"]["timeout"], 600);
+    let found = scratch.belay(&["history", "--json", "invoices"]).json();
+    assert_eq!(found["command"], "mkdir -p invoices");
+    assert_eq!(
+        scratch.belay(&["history", "--output", "1"]).stdout,
+        "done\n"
+    );
+    let work = scratch.work.to_str().unwrap();
+    scratch
+        .at_terminal(&["--continue", "--cwd", work, "exec", "true"])
+        .answer("Run? [y/N]", "y")
+        .ends_with(0);
+    assert_eq!(scratch.history()[0]["conversation"], found["conversation"]);
+}

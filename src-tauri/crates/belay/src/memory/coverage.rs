@@ -1,6 +1,7 @@
 //! How much of a query each of a few texts covers, word by word. One vector for a whole text blurs
 //! the word that tells two like commands apart; this brings it back, and takes a near word too.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
 use belay_meaning::Encoder;
@@ -18,8 +19,8 @@ pub(super) fn of(encoder: &mut Encoder, query: &str, texts: &[String]) -> Result
     let texts: Vec<_> = texts.iter().map(|text| distinct(text)).collect();
     let mut vectors = HashMap::new();
     for word in texts.iter().flatten().chain(&query) {
-        if !vectors.contains_key(word) {
-            vectors.insert(word, encoder.look_up(word)?);
+        if let Entry::Vacant(place) = vectors.entry(word) {
+            place.insert(encoder.look_up(word)?);
         }
     }
     let (mut scores, mut total) = (vec![0.0; texts.len()], f32::EPSILON);
