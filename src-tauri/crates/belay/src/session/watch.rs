@@ -66,10 +66,7 @@ fn take_notice(core: &Arc<Core>, item: u64, notice: Notice) {
             let core = core.clone();
             std::thread::spawn(move || decide_held(&core, &held));
         }
-        Notice::Pager(false)
-        | Notice::WaitingForInput(_)
-        | Notice::FullScreen(_)
-        | Notice::Skipped(_) => {}
+        Notice::Pager(false) | Notice::WaitingForInput(_) | Notice::FullScreen(_) => {}
     }
 }
 

@@ -1,7 +1,7 @@
 //! Runs an approved command in a terminal of its own. Every run that starts gets one [`Outcome`].
 
+mod batch;
 mod conpty;
-mod flow;
 mod outcome;
 mod pump;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -78,8 +78,6 @@ pub struct RunOptions {
     pub max_output_lines: usize,
     /// The cap on [`crate::Output::full`].
     pub max_output_bytes: usize,
-    /// The observer will call [`Control::ack`], and must not be sent much more than it has shown.
-    pub back_pressure: bool,
     /// A real terminal shows the output and answers cursor queries. When not, the runner does.
     pub live: bool,
 }
@@ -92,13 +90,13 @@ impl Default for RunOptions {
             timeout: None,
             max_output_lines: 200,
             max_output_bytes: 2 << 20,
-            back_pressure: false,
             live: true,
         }
     }
 }
 
-/// What the observer of a run is told, in order, on the run's own thread.
+/// What the observer of a run is told, in order, on the run's own thread. The command waits
+/// while the observer does, so output never piles up.
 #[derive(Clone, Debug)]
 pub enum RunEvent {
     /// Raw terminal bytes, in batches. One may end inside a character or an escape sequence.
@@ -120,16 +118,12 @@ pub enum Notice {
     Pager(bool),
     /// A change waits for [`Control::decide`].
     Held(Held),
-    /// This many bytes were not sent, because the observer had stopped acknowledging.
-    Skipped(u64),
 }
 
 enum Order {
     Input(Vec<u8>),
     Resize(Size),
     Stop,
-    Ack(usize),
-    BackPressure(bool),
     Decide(HeldAnswer),
 }
 
@@ -154,17 +148,6 @@ impl Control {
     /// Ends the command and all that it started: politely, then by force.
     pub fn stop(&self) {
         self.order(Order::Stop);
-    }
-
-    /// Says that this many more bytes of output have been shown.
-    pub fn ack(&self, bytes: usize) {
-        self.order(Order::Ack(bytes));
-    }
-
-    /// Whether the command should wait for an observer that is behind. Turn it off while the window
-    /// is hidden: output is then skipped instead, all but its end.
-    pub fn set_back_pressure(&self, waits: bool) {
-        self.order(Order::BackPressure(waits));
     }
 
     /// Answers a [`Notice::Held`].

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use super::flow::{Batch, Flow};
+use super::batch::Batch;
 use super::terminal::{Survivors, Terminal};
 use super::waiting::Waiting;
 use super::{Ending, Notice, Observer, Order, RunEvent, RunOptions};
@@ -52,7 +52,7 @@ pub(super) struct Pump<'a> {
     orders: Receiver<Order>,
     observer: Observer,
     options: &'a RunOptions,
-    flow: Flow,
+    batch: Batch,
     waiting: Option<Waiting>,
     full_screen: bool,
     held: bool,
@@ -78,7 +78,7 @@ impl<'a> Pump<'a> {
             orders,
             observer,
             options,
-            flow: Flow::new(options.back_pressure, now),
+            batch: Batch::default(),
             waiting: None,
             full_screen: false,
             held: false,
@@ -92,15 +92,14 @@ impl<'a> Pump<'a> {
     pub(super) fn run(mut self) -> (Finished, Survivors) {
         let mut before = Instant::now();
         let end = loop {
-            let (known, limit) = (self.flow.pending.len(), self.sleep_limit(before));
-            let (reads, output) = (self.flow.has_room(), &mut self.flow.pending);
-            let happening = self.terminal.wait(output, reads, limit);
+            let (known, limit) = (self.batch.pending.len(), self.sleep_limit(before));
+            let happening = self.terminal.wait(&mut self.batch.pending, limit);
             let now = Instant::now();
             if self.is_working() {
                 self.worked += now - before;
             }
             before = now;
-            if self.flow.pending.len() > known {
+            if self.batch.pending.len() > known {
                 self.take_in(known, now);
             }
             match happening {
@@ -114,8 +113,8 @@ impl<'a> Pump<'a> {
             while let Ok(order) = self.orders.try_recv() {
                 self.obey(order, now);
             }
-            if let Some(batch) = self.flow.take(now) {
-                self.send(batch);
+            if let Some(bytes) = self.batch.take(now) {
+                (self.observer)(RunEvent::Output(bytes));
                 if self.terminal.hides_input() {
                     self.set_waiting(Some(Waiting::Secret));
                 }
@@ -127,7 +126,7 @@ impl<'a> Pump<'a> {
 
     fn sleep_limit(&self, now: Instant) -> Duration {
         let wake = self
-            .flow
+            .batch
             .due()
             .unwrap_or(self.next_look)
             .min(self.next_look);
@@ -166,7 +165,7 @@ impl<'a> Pump<'a> {
 
     /// Takes in the output from `start` on.
     fn take_in(&mut self, start: usize, now: Instant) {
-        self.screen.feed(&self.flow.pending[start..]);
+        self.screen.feed(&self.batch.pending[start..]);
         let replies = self.screen.take_replies();
         if !self.options.live && !replies.is_empty() {
             self.terminal.write(replies.as_bytes());
@@ -177,7 +176,7 @@ impl<'a> Pump<'a> {
         }
         // The echo of an answer is output too, but a new line means that the question is over.
         if self.waiting.is_some_and(|kind| kind != Waiting::Pager)
-            && self.flow.pending[start..].contains(&b'\n')
+            && self.batch.pending[start..].contains(&b'\n')
             && !self.terminal.hides_input()
         {
             self.set_waiting(None);
@@ -210,8 +209,6 @@ impl<'a> Pump<'a> {
                 self.screen.resize(size);
             }
             Order::Stop => self.stop(Ending::Stopped),
-            Order::Ack(bytes) => self.flow.acknowledge(bytes, now),
-            Order::BackPressure(waits) => self.flow.set_waiting(waits),
             // An answer that comes before its question must not be kept for it.
             Order::Decide(answer) if std::mem::take(&mut self.held) => self.terminal.decide(answer),
             Order::Decide(_) => {}
@@ -240,16 +237,10 @@ impl<'a> Pump<'a> {
         (self.observer)(RunEvent::Notice(notice));
     }
 
-    fn send(&mut self, batch: Batch) {
-        if batch.skipped > 0 {
-            self.tell(Notice::Skipped(batch.skipped));
-        }
-        (self.observer)(RunEvent::Output(batch.bytes));
-    }
-
     fn finish(mut self, end: End) -> (Finished, Survivors) {
-        if let Some(batch) = self.flow.take_all(Instant::now()) {
-            self.send(batch);
+        let rest = std::mem::take(&mut self.batch.pending);
+        if !rest.is_empty() {
+            (self.observer)(RunEvent::Output(rest));
         }
         self.set_waiting(None);
         if self.full_screen {

@@ -121,21 +121,14 @@ impl Terminal {
         &self.waker
     }
 
-    /// Sleeps until something happens or `limit` passes, and appends new output if it `reads`.
-    pub(super) fn wait(
-        &mut self,
-        output: &mut Vec<u8>,
-        reads: bool,
-        limit: Duration,
-    ) -> Option<Happening> {
+    /// Sleeps until something happens or `limit` passes, and appends new output.
+    pub(super) fn wait(&mut self, output: &mut Vec<u8>, limit: Duration) -> Option<Happening> {
         let mut happening = self.next_message();
         if happening.is_none() {
-            let [terminal, helper, woken] = self.poll(reads, limit);
+            let [terminal, helper, woken] = self.poll(limit);
             if terminal {
                 self.flush_typed();
-                if reads {
-                    self.read(output, READ_BYTES);
-                }
+                self.read(output, READ_BYTES);
             }
             if woken {
                 let _ = (&self.waker.1).read(&mut [0; 256]);
@@ -197,19 +190,16 @@ impl Terminal {
     }
 
     /// Which of the terminal, the helper and the waker are ready.
-    fn poll(&self, reads: bool, limit: Duration) -> [bool; 3] {
+    fn poll(&self, limit: Duration) -> [bool; 3] {
         let writes = self.started && !self.typed.is_empty();
-        let wanted = (libc::POLLIN * i16::from(reads)) | (libc::POLLOUT * i16::from(writes));
-        let is_watched = self.is_open && wanted != 0;
+        let wanted = libc::POLLIN | (libc::POLLOUT * i16::from(writes));
+        let master = if self.is_open {
+            self.master.as_raw_fd()
+        } else {
+            -1
+        };
         let mut watched = [
-            (
-                if is_watched {
-                    self.master.as_raw_fd()
-                } else {
-                    -1
-                },
-                wanted,
-            ),
+            (master, wanted),
             (self.helper.socket.as_raw_fd(), libc::POLLIN),
             (self.waker.1.as_raw_fd(), libc::POLLIN),
         ]

@@ -153,14 +153,9 @@ impl Terminal {
         &self.waker
     }
 
-    /// Sleeps until something happens or `limit` passes, and appends new output if it `reads`.
-    pub(super) fn wait(
-        &mut self,
-        output: &mut Vec<u8>,
-        reads: bool,
-        limit: Duration,
-    ) -> Option<Happening> {
-        let ready = reads.then(|| self.output.try_recv().ok()).flatten();
+    /// Sleeps until something happens or `limit` passes, and appends new output.
+    pub(super) fn wait(&mut self, output: &mut Vec<u8>, limit: Duration) -> Option<Happening> {
+        let ready = self.output.try_recv().ok();
         let limit = if ready.is_some() {
             Duration::ZERO
         } else {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use belay_exec::{Ending, Notice, RunOptions, Size};
 
-use crate::bench::{Bench, eventually};
+use crate::bench::Bench;
 
 fn shells() -> Vec<Bench> {
     Bench::each(&["bash", "zsh"])
@@ -252,43 +252,10 @@ fn long_output_is_cut_in_the_middle_and_counted() {
 }
 
 #[test]
-fn an_observer_that_acknowledges_gets_every_byte() {
+fn the_observer_gets_every_byte_of_a_flood() {
     let bench = Bench::bash();
-    let total = 6_000_000;
-    let options = RunOptions {
-        back_pressure: true,
-        ..bench.options()
-    };
-    let live = bench.start_with(&format!("head -c {total} /dev/zero | tr '\\0' x"), options);
-    let (mut shown, mut skipped) = (0, 0);
-    assert!(eventually(|| {
-        let seen = live.seen.lock().unwrap();
-        live.control.ack(seen.bytes.len() - shown);
-        shown = seen.bytes.len();
-        // On a machine so loaded that this thread stalls, output is skipped, and that is said.
-        let counts = seen.notices.iter().map(|notice| match notice {
-            Notice::Skipped(count) => *count as usize,
-            _ => 0,
-        });
-        skipped = counts.sum();
-        shown + skipped == total
-    }));
+    let live = bench.start("head -c 6000000 /dev/zero | tr '\\0' x");
+    let seen = live.seen.clone();
     assert!(live.finish().succeeded());
-}
-
-#[test]
-fn an_observer_that_stops_acknowledging_does_not_stall_the_command() {
-    let bench = Bench::bash();
-    let options = RunOptions {
-        back_pressure: true,
-        ..bench.options()
-    };
-    let live = bench.start_with(
-        "head -c 6000000 /dev/zero | tr '\\0' x; echo the-end",
-        options,
-    );
-    live.expect_notice(|notice| matches!(notice, Notice::Skipped(_)));
-    live.expect("the-end");
-    assert!(live.text().len() < 3_500_000);
-    assert!(live.finish().succeeded());
+    assert_eq!(seen.lock().unwrap().bytes.len(), 6_000_000);
 }
