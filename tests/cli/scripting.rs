@@ -241,11 +241,11 @@ fn models_lists_the_providers_own() {
 }
 
 #[test]
-fn a_blocked_proposal_is_nothing_that_a_shell_would_run() {
+fn a_blocked_proposal_is_printed_bare_with_a_warning_beside_it() {
     let provider = Provider::start([Turn::command("true\ntouch denied")]);
     let scratch = Scratch::with_variables(provider.env());
     scratch.configure("[safety.bash]\ndeny = ['touch']");
     let asked = scratch.belay(&["ask", "make it"]);
     asked.says(0, "blocked");
-    assert_eq!(asked.stdout, "# true\n# touch denied\n");
+    assert_eq!(asked.stdout, "true\ntouch denied\n");
 }

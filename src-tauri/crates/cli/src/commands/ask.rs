@@ -1,4 +1,4 @@
-//! `belay ask`: standard output gets a command that may be run, or nothing that a shell would run.
+//! `belay ask`: standard output gets a command, or nothing that a shell would run.
 
 use std::io::{self, IsTerminal};
 
@@ -128,11 +128,7 @@ pub(super) fn ask(flags: &Flags, text: String, json: bool) -> Result<i32> {
             "reasons": reasons,
         }));
     }
-    if verdict.risk == Risk::Blocked {
-        print_inert(command)?;
-    } else {
-        print(visible(command.trim_end_matches('\n')) + "\n")?;
-    }
+    print(visible(command.trim_end_matches('\n')) + "\n")?;
     if io::stderr().is_terminal() || verdict.risk >= Risk::Dangerous {
         tell(&caption(proposal));
     }
