@@ -232,9 +232,6 @@ pub(crate) fn finds_stored_file(pattern: &str) -> bool {
         "hosts.yml",
         "token",
         "config",
-        "config.json",
-        "rclone.conf",
-        "settings.xml",
     ]
     .iter()
     .any(|name| could_be(pattern, name))
