@@ -20,8 +20,8 @@ pub(crate) enum Signal {
     Adopt,
     /// Go to a view of the main window.
     Open { view: &'static str },
-    /// Propose this command.
-    Propose { command: String },
+    /// Propose this command, in this folder.
+    Propose { command: String, cwd: String },
     /// Files were dropped on the window.
     Dropped { paths: Vec<String> },
     /// The settings, or the state of the hotkey or the tray, changed.

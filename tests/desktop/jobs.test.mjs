@@ -90,20 +90,19 @@ test("recovering disk space, then restoring one folder", { skip }, async (t) => 
   for (const fact of [/projects\/api\/build \(2 files, 3(\.0)? MB\)/, /link to/, /Can be undone/])
     assert.match(card, fact);
 
-  await desktop.press("ctrl+e");
-  await main.focusOn(".editor textarea");
-  await desktop.press("ctrl+a");
-  await desktop.type("rm -r projects/{api,blog}/build");
-  await until(
-    "the new verdict",
-    async () => !(await main.see(".verdict[aria-busy=false]", "blog")).includes("cli"),
-  );
-  await main.see(".editor textarea", "blog}/build");
+  await main.see(".proposal button", "Leave some out");
+  await desktop.press("ctrl+d");
+  await main.focusOn(".deletions input");
+  await desktop.press("Down", "Down", "space");
+  const narrower = "rm -r projects/api/build projects/blog/build projects/docs/build";
+  await main.proposal(narrower);
+  await main.audit("a list with one entry left out");
   await desktop.press("Return");
   await main.see(".settled", "Replaced");
-  await main.proposal("{api,blog}");
+  assert.doesNotMatch(await main.proposal(narrower), /cli/);
   await main.approve();
-  await main.ended("{api,blog}");
+  await main.ended(narrower);
+  assert.equal(desktop.read("elsewhere/kept"), "mine");
   await main.see(".held", "is not freed while the undo copy exists");
   assert.deepEqual(
     ["api", "blog", "cli"].map((project) => existsSync(desktop.path("projects", project, "build"))),

@@ -128,6 +128,40 @@ describe("the main window", { skip: skip || lacking("xclip") }, () => {
     await desktop.press("Escape");
   });
 
+  test("entries can be left out only of a plain deletion that is known in full", async () => {
+    await afresh();
+    for (const name of ["a/x.log", "a/y.log", "it's $HOME/z.log"]) desktop.write(`old/${name}`, "text");
+    for (let n = 0; n < 60; n++) desktop.write(`many/${n}`, "");
+    const listed = async (command) => (await main.invoke("deletions", { command })).map(({ path }) => path);
+    const withoutFirst = async (command) =>
+      main.invoke("delete_only", { command, paths: (await listed(command)).slice(1) });
+    for (const [command, narrower] of [
+      ["rm -r old/*", `rm -r 'old/it'\\''s $HOME'`],
+      ["rm old/a/x.log old/a/y.log", "rm old/a/y.log"],
+      ["find old/a -name '*.log' -delete", "rm -f old/a/y.log"],
+      ["find old/a -type f -print0 | xargs -0 rm", "rm old/a/y.log"],
+      ["find old -mindepth 1 -type d -prune -exec rm -rf {} +", `rm -rf 'old/it'\\''s $HOME'`],
+    ]) {
+      // Measuring has a time limit, which a loaded machine can miss.
+      assert.equal(await until(command, () => withoutFirst(command)), narrower);
+    }
+    for (const command of [
+      "rm -ri old/*",
+      "sudo rm -r old/*",
+      "false && rm -r old/*",
+      "rm -r old/* && touch done",
+      "rm -r old old/a",
+      "rm many/*",
+      "rmdir old/*",
+      "find old -mindepth 1 -type d -delete",
+      "mv old/* many",
+    ]) {
+      assert.deepEqual(await listed(command), [], command);
+    }
+    const other = { command: "rm -r old/*", paths: [desktop.path("many")] };
+    await assert.rejects(main.invoke("delete_only", other), /not_listed/);
+  });
+
   test("a blocked command offers no way to run it", async () => {
     await afresh();
     await main.invoke("set_settings", { changes: [["safety.bash.deny", ["touch"]]] });
@@ -290,6 +324,8 @@ describe("the main window", { skip: skip || lacking("xclip") }, () => {
     await main.run(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
     await main.run(resize, 2000, 2500);
     await until("the new end", () => main.run(isAtEnd));
+    await main.run(resize, 2000, 2500);
+    await until("the same end", () => main.run(isAtEnd));
   });
 
   test("keys that outrun a picker's list act on the list for what was typed", async () => {
@@ -328,6 +364,7 @@ describe("the main window", { skip: skip || lacking("xclip") }, () => {
     for (const section of [
       "General",
       "Providers",
+      "MCP servers",
       "Safety",
       "Shell and limits",
       "History and notes",

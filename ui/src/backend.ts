@@ -1,18 +1,21 @@
 // Everything that the page can ask of the app. This is the only file that knows about Tauri.
 
-import { Channel, invoke } from "@tauri-apps/api/core";
+import { Channel, invoke as invokeNow } from "@tauri-apps/api/core";
 import type * as belay from "./generated/protocol";
+import { firstFrame } from "./state/frame";
 
 export type View = "conversation" | "history" | "jobs" | "undo" | "settings";
 
 export type Signal =
   | { type: "shown" | "adopt" | "environment" | "records" }
   | { type: "open"; view: View | "new" }
-  | { type: "propose"; command: string }
+  | { type: "propose"; command: string; cwd: string }
   | { type: "dropped"; paths: string[] };
 
 export type Target =
-  { type: "current" } | { type: "new"; hosts: string[] } | { type: "conversation"; id: number };
+  | { type: "current" }
+  | { type: "new"; hosts: string[]; cwd: string | null }
+  | { type: "conversation"; id: number };
 
 export type HotkeyState =
   | { state: "pending" | "off" }
@@ -26,11 +29,27 @@ export interface Environment {
   faults: belay.BelayError[];
 }
 
+export interface Plugin {
+  name: string;
+  source: string;
+  allow: string[];
+}
+
+export interface PluginTest {
+  name: string;
+  tools: string[];
+  error: belay.BelayError | null;
+}
+
 export type Setting = string | number | boolean | string[] | null;
 
 export interface Settings {
   [key: string]: Setting | Settings;
 }
+
+/** An answer that came sooner would have the page laid out twice before anything is seen. */
+const invoke = <T>(command: string, values?: Record<string, unknown>) =>
+  firstFrame.then(() => invokeNow<T>(command, values));
 
 const tell = async (command: string, values?: Record<string, unknown>) => {
   await invoke(command, values);
@@ -67,6 +86,9 @@ export const send = (op: belay.Op) => sessionCall("send", { op });
 export const resize = (columns: number, rows: number) => sessionCall("resize", { columns, rows });
 export const input = inOrder((run: number, bytes: Uint8Array) => tell("input", { run, bytes: [...bytes] }));
 export const assess = (command: string) => invoke<belay.Verdict>("assess", { command });
+export const deletions = (command: string) => invoke<belay.Deletion[]>("deletions", { command });
+export const deleteOnly = (command: string, paths: string[]) =>
+  invoke<string>("delete_only", { command, paths });
 export const explain = (command: string) => invoke<belay.Part[]>("explain", { command });
 export const summarize = (command: string) => invoke<string | null>("summarize", { command });
 export const preview = (command: string) => invoke<belay.Preview>("preview", { command });
@@ -112,7 +134,14 @@ export const models = (provider: string) => invoke<belay.ModelInfo[]>("models", 
 export const localModels = () => invoke<belay.LocalModel[]>("local_models");
 export const pullModel = (name: string, onThousandths: (done: number) => void) =>
   invoke<boolean>("pull_model", { name, progress: new Channel(onThousandths) });
+export const searchesByMeaning = () => invoke<boolean>("searches_by_meaning");
+export const pullSearchModel = (onThousandths: (done: number) => void) =>
+  invoke<boolean>("pull_search_model", { progress: new Channel(onThousandths) });
 export const cancelPull = () => tell("cancel_pull");
+
+export const plugins = () => invoke<Plugin[]>("plugins");
+export const testPlugins = () => invoke<PluginTest[]>("test_plugins");
+export const importPlugins = () => invoke<string[] | null>("import_plugins");
 
 export const subscribe = (onSignal: (signal: Signal) => void) =>
   tell("subscribe", { signals: new Channel(onSignal) });

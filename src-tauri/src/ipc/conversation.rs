@@ -1,6 +1,6 @@
 //! Commands about the conversation that the calling window shows.
 
-use belay::{Event, Op, Part, Preview, Result, Snapshot, Suggestion, Verdict};
+use belay::{Deletion, Event, Op, Part, Preview, Result, Snapshot, Suggestion, Verdict};
 use tauri::ipc::{Channel, InvokeResponseBody};
 use tauri::{AppHandle, Manager, Window, command};
 
@@ -66,6 +66,20 @@ pub(super) async fn acknowledge(window: Window, bytes: usize) -> Result<()> {
 #[command]
 pub(super) async fn assess(window: Window, command: String) -> Result<Verdict> {
     with_session(window, move |session| Ok(session.assess(&command))).await
+}
+
+#[command]
+pub(super) async fn deletions(window: Window, command: String) -> Result<Vec<Deletion>> {
+    with_session(window, move |session| Ok(session.deletions(&command))).await
+}
+
+#[command]
+pub(super) async fn delete_only(
+    window: Window,
+    command: String,
+    paths: Vec<String>,
+) -> Result<String> {
+    with_session(window, move |session| session.delete_only(&command, &paths)).await
 }
 
 #[command]

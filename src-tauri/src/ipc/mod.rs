@@ -3,6 +3,7 @@
 
 mod conversation;
 mod folders;
+mod plugins;
 mod providers;
 mod records;
 mod settings;
@@ -22,6 +23,8 @@ pub(crate) fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         conversation::acknowledge,
         conversation::assess,
         conversation::attach,
+        conversation::delete_only,
+        conversation::deletions,
         conversation::explain,
         conversation::input,
         conversation::preview,
@@ -32,6 +35,9 @@ pub(crate) fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         conversation::summarize,
         folders::folders,
         folders::hosts,
+        plugins::import_plugins,
+        plugins::plugins,
+        plugins::test_plugins,
         providers::active_provider,
         providers::cancel_pull,
         providers::delete_key,
@@ -39,6 +45,8 @@ pub(crate) fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         providers::models,
         providers::providers,
         providers::pull_model,
+        providers::pull_search_model,
+        providers::searches_by_meaning,
         providers::set_key,
         providers::test_provider,
         records::changes,

@@ -14,6 +14,15 @@ use crate::desk::{Desk, logged};
 #[derive(Default)]
 pub(crate) struct Download(Notify);
 
+impl Download {
+    async fn unless_cancelled<T>(&self, pull: impl Future<Output = Result<T>>) -> Result<bool> {
+        tokio::select! {
+            pulled = pull => pulled.map(|_| true),
+            () = self.0.notified() => Ok(false),
+        }
+    }
+}
+
 #[command]
 pub(super) async fn providers(app: AppHandle) -> Result<Vec<ProviderInfo>> {
     with_library(app, |belay, _| Ok(belay.providers())).await
@@ -60,16 +69,33 @@ pub(super) async fn pull_model(
     let belay = desk.belay()?;
     // A model is no use to a build that lacks the worker, so that is said before the download.
     belay.local_worker()?;
+    desk.download
+        .unless_cancelled(belay.pull_model(&name, reporter(progress)))
+        .await
+}
+
+#[command]
+pub(super) async fn searches_by_meaning(app: AppHandle) -> Result<bool> {
+    with_library(app, |belay, _| Ok(belay.searches_by_meaning())).await
+}
+
+/// As [`pull_model`], for the model that searches by meaning.
+#[command]
+pub(super) async fn pull_search_model(app: AppHandle, progress: Channel<u64>) -> Result<bool> {
+    let desk = Desk::of(&app);
+    let belay = desk.belay()?;
+    desk.download
+        .unless_cancelled(belay.download_search_model(reporter(progress)))
+        .await
+}
+
+fn reporter(progress: Channel<u64>) -> impl FnMut(PullProgress) + Send {
     let mut reported = 0;
-    let report = move |PullProgress { done, total, .. }| {
+    move |PullProgress { done, total, .. }| {
         let thousandths = done * 1000 / total.max(1);
         if std::mem::replace(&mut reported, thousandths) != thousandths {
             logged("report progress", progress.send(thousandths));
         }
-    };
-    tokio::select! {
-        pulled = belay.pull_model(&name, report) => pulled.map(|_| true),
-        () = desk.download.0.notified() => Ok(false),
     }
 }
 

@@ -8,7 +8,8 @@ use tauri::{AppHandle, command};
 use super::with_library;
 use crate::desk::{Desk, fault};
 use crate::dialog::Dialog;
-use crate::{sessions, system};
+use crate::sessions;
+use crate::system::chooser::{self, Purpose};
 
 /// Does `work`, then has everything that lists records read them again.
 async fn changing<T: Send + 'static>(
@@ -81,7 +82,8 @@ pub(super) async fn export_conversation(
         } else {
             words.join("-")
         };
-        let Some(file) = system::save::choose(app, format!("{name}.md")) else {
+        let purpose = Purpose::Save(format!("{name}.md"));
+        let Some(file) = chooser::choose(app, "Export conversation", purpose) else {
             return Ok(None);
         };
         fs::write(&file, markdown)

@@ -85,7 +85,11 @@ impl Feed {
         }
         let length = (self.written - viewer.sent).min(window);
         let from = viewer.sent - oldest;
-        frame.extend(self.tail.range(from..from + length));
+        let (front, back) = self.tail.as_slices();
+        let in_front = |at: usize| at.min(front.len());
+        let to = from + length;
+        frame.extend_from_slice(&front[in_front(from)..in_front(to)]);
+        frame.extend_from_slice(&back[from - in_front(from)..to - in_front(to)]);
         viewer.sent += length;
         viewer.unacknowledged += frame.len();
         (viewer.sink)(frame);

@@ -4,10 +4,13 @@
 mod feed;
 mod relay;
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use belay::{Body, Error, Mode, Op, Result, Resume, Session, SessionOptions, Snapshot};
+use belay::{
+    ActionKind, Body, Error, Mode, Op, Result, Resume, Session, SessionOptions, Snapshot, Verdict,
+};
 use serde::Deserialize;
 use tauri::AppHandle;
 
@@ -30,6 +33,8 @@ pub(crate) enum Target {
     Current,
     New {
         hosts: Vec<String>,
+        /// The home folder when absent.
+        cwd: Option<PathBuf>,
     },
     Conversation {
         id: i64,
@@ -191,9 +196,14 @@ fn start(app: &AppHandle, target: Target) -> Result<Open> {
         Target::Conversation { id } => {
             (options.resume, options.cwd) = (Resume::Conversation(id), None)
         }
-        Target::New { hosts } => {
-            // Opening a session connects unasked, so a page may name only the user's own hosts.
-            if let Some(unknown) = hosts.iter().find(|host| !belay.hosts().contains(host)) {
+        Target::New { hosts, cwd } => {
+            // The first request connects unasked, so a page may name only the user's own hosts.
+            let known = belay.hosts();
+            let is_known = |host: &str| {
+                let name = host.split_once('@').map_or(host, |(_, name)| name);
+                known.iter().any(|known| known == name)
+            };
+            if let Some(unknown) = hosts.iter().find(|host| !is_known(host)) {
                 let message = format!(
                     "{} is not a host in your SSH config.",
                     belay::visible(unknown)
@@ -202,15 +212,33 @@ fn start(app: &AppHandle, target: Target) -> Result<Open> {
                     Error::new("unknown_host", message).with_hint("Add it to ~/.ssh/config.")
                 );
             }
+            // This computer's home folder means nothing on another.
+            options.cwd = cwd.or(options.cwd.filter(|_| hosts.is_empty()));
             options.hosts = hosts;
         }
     }
     let relay = Arc::new(Relay::new(app.clone()));
-    let session = belay.session(options, relay.clone(), Arc::new(Dialog(app.clone())))?;
+    let open = |options| belay.session(options, relay.clone(), Arc::new(Dialog(app.clone())));
+    let mut session = open(options.clone())?;
+    // A follow-up to a conversation about a server must not be run on this computer.
+    if let Some(verdict) = last_verdict(&session).filter(|verdict| !verdict.hosts.is_empty()) {
+        (options.hosts, options.cwd) = (verdict.hosts, Some(verdict.cwd.into()));
+        session = open(options)?;
+    }
     Ok(Open {
         session,
         relay,
         pane: None,
+    })
+}
+
+fn last_verdict(session: &Session) -> Option<Verdict> {
+    let mut newest_first = session.snapshot().items.into_iter().rev();
+    newest_first.find_map(|item| match item.body {
+        Body::Proposal(proposal) if proposal.action == ActionKind::Command => {
+            Some(proposal.verdict)
+        }
+        _ => None,
     })
 }
 

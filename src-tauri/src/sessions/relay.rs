@@ -89,10 +89,12 @@ impl Relay {
         if run.hidden_input {
             self.call_user("A command is waiting for a password", &run.command);
         } else if was_running && run.duration_ms >= Some(LONG_RUN_MS) {
-            let title = if run.exit_code == Some(0) {
-                "Command finished"
-            } else {
-                "Command failed"
+            let title = match (run.status, run.exit_code) {
+                (RunStatus::Exited, Some(0)) => "Command finished",
+                (RunStatus::Stopped, _) => "Command stopped",
+                (RunStatus::TimedOut, _) => "Command timed out",
+                (RunStatus::Unknown, _) => "Connection dropped: result unknown",
+                _ => "Command failed",
             };
             self.call_user(title, &run.command);
         }

@@ -1,12 +1,12 @@
 //! The small services of the desktop around the app.
 
+pub(crate) mod chooser;
 pub(crate) mod login;
 #[cfg(target_os = "macos")]
 pub(crate) mod menu_bar;
 mod notification;
 #[cfg(target_os = "linux")]
 pub(crate) mod rendering;
-pub(crate) mod save;
 #[cfg(target_os = "macos")]
 pub(crate) mod spaces;
 

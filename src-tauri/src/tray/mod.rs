@@ -7,6 +7,7 @@ mod host;
 use std::sync::Mutex;
 
 use belay::{Belay, HistoryQuery};
+use serde_json::json;
 use tauri::image::Image;
 use tauri::menu::{Menu, MenuBuilder, MenuItem, Submenu, SubmenuBuilder};
 use tauri::tray::TrayIconBuilder;
@@ -29,7 +30,8 @@ const ICON: Image<'_> = tauri::include_image!("../icons/128x128.png");
 /// The parts of the menu that change.
 #[derive(Clone, Default, PartialEq)]
 struct Contents {
-    recent: Vec<String>,
+    /// Each command, and the folder that it ran in.
+    recent: Vec<(String, String)>,
     jobs: Vec<String>,
     can_undo: bool,
 }
@@ -82,9 +84,10 @@ impl Contents {
         let entries = belay.history(&query).unwrap_or_default().into_iter();
         let ran_here = entries.filter(|entry| entry.exit_code.is_some() && entry.host.is_none());
         let mut recent = Vec::new();
-        for command in ran_here.map(|entry| entry.command) {
-            if recent.len() < RECENT && !recent.contains(&command) {
-                recent.push(command);
+        for entry in ran_here {
+            let is_listed = recent.iter().any(|(command, _)| *command == entry.command);
+            if recent.len() < RECENT && !is_listed {
+                recent.push((entry.command, entry.cwd));
             }
         }
         Self {
@@ -122,17 +125,17 @@ fn menu(app: &AppHandle, contents: &Contents) -> tauri::Result<Menu<Wry>> {
         contents.can_undo,
         None::<&str>,
     )?;
+    let recent = contents
+        .recent
+        .iter()
+        .map(|run| (format!("again:{}", json!(run)), &run.0));
+    let jobs = contents.jobs.iter().map(|job| (format!("job:{job}"), job));
     MenuBuilder::new(app)
         .text("ask", "&Ask Belay")
         .text("open", "&Open Belay")
         .separator()
-        .item(&commands(
-            app,
-            "&Recent Commands",
-            "again",
-            &contents.recent,
-        )?)
-        .item(&commands(app, "Running &Jobs", "job", &contents.jobs)?)
+        .item(&commands(app, "&Recent Commands", recent.collect())?)
+        .item(&commands(app, "Running &Jobs", jobs.collect())?)
         .item(&undo)
         .separator()
         .text("settings", "&Settings…")
@@ -140,17 +143,17 @@ fn menu(app: &AppHandle, contents: &Contents) -> tauri::Result<Menu<Wry>> {
         .build()
 }
 
+/// A submenu of commands, each with its item's id.
 fn commands(
     app: &AppHandle,
     title: &str,
-    action: &str,
-    commands: &[String],
+    commands: Vec<(String, &String)>,
 ) -> tauri::Result<Submenu<Wry>> {
     let submenu = SubmenuBuilder::new(app, title).enabled(!commands.is_empty());
     commands
-        .iter()
-        .fold(submenu, |submenu, command| {
-            submenu.text(format!("{action}:{command}"), label(command))
+        .into_iter()
+        .fold(submenu, |submenu, (id, command)| {
+            submenu.text(id, label(command))
         })
         .build()
 }
@@ -174,14 +177,13 @@ pub(crate) fn choose(app: &AppHandle, id: &str) {
         ("history", _) => windows::open(app, "history"),
         ("job", _) => windows::open(app, "jobs"),
         ("settings", _) => windows::open(app, "settings"),
-        ("again", command) => {
-            Desk::of(app).signals.send(
-                Pane::Popup,
-                Signal::Propose {
-                    command: command.to_owned(),
-                },
-            );
-            popup::show(app);
+        ("again", run) => {
+            if let Ok((command, cwd)) = serde_json::from_str(run) {
+                Desk::of(app)
+                    .signals
+                    .send(Pane::Popup, Signal::Propose { command, cwd });
+                popup::show(app);
+            }
         }
         ("undo", _) => undo_last(app.clone()),
         ("quit", _) => quit::request(app),

@@ -206,28 +206,43 @@ export class Desktop {
     await this.activate("Editor");
   }
 
-  /** Agrees to a native dialog by its shortcut, or by a click. It ignores both at first, so this repeats. */
-  async agree(title, { keys = "alt+r", click = false } = {}) {
+  /** Does `act` at a native dialog until that closes. */
+  async #answer(title, act) {
     const id = await this.focused(title);
-    await until(`“${title}” to accept`, async () => {
+    // The dialog ignores everything at first. A second try waits long, or it could reach the window
+    // behind, and end up in a password.
+    let next = Date.now() + 700;
+    await until(`“${title}” to close`, async () => {
       if ((await this.window(title)) !== id) return true;
-      if (!click) return void (await this.press(keys));
-      const { width, height } = await this.geometry(id);
-      await this.xdotool("mousemove", "--window", id, width - 55, height - 32, "click", 1);
+      if (Date.now() < next) return false;
+      await act(id);
+      next = Date.now() + 5000;
     });
   }
 
-  /** Presses a key at a native dialog until that closes. */
-  async decline(title, key = "Escape") {
-    await this.focused(title);
-    // The dialog ignores keys at first. A second press waits long, or it could reach the window behind.
-    let next = Date.now() + 700;
-    await until(`“${title}” to close`, async () => {
-      if (!(await this.window(title))) return true;
-      if (Date.now() < next) return false;
-      await this.press(key);
-      next = Date.now() + 5000;
+  /** Agrees to a native dialog by its shortcut, or by a click. */
+  agree(title, { keys = "alt+r", click = false } = {}) {
+    return this.#answer(title, async (id) => {
+      if (!click) return this.press(keys);
+      const { width, height } = await this.geometry(id);
+      return this.xdotool("mousemove", "--window", id, width - 55, height - 32, "click", 1);
     });
+  }
+
+  decline(title, key = "Escape") {
+    return this.#answer(title, () => this.press(key));
+  }
+
+  /** Chooses a file in the system's file dialog, by pasting its path so that no completion interferes. */
+  async openFile(title, path) {
+    this.spawn("xclip", ["-quiet", "-selection", "clipboard"]).stdin.end(path);
+    await until(
+      "the clipboard",
+      async () => (await this.run("xclip", "-o", "-selection", "clipboard")) === path,
+    );
+    await this.focused(title);
+    await this.press("ctrl+l", "ctrl+v");
+    await this.#answer(title, () => this.press("alt+o"));
   }
 
   /** Opens the tray's menu by a click, and presses these keys in it. */

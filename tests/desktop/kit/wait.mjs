@@ -1,6 +1,7 @@
 // Tests wait for conditions, never for time, so that a loaded machine only makes them slower.
 
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { createServer } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
 
@@ -50,6 +51,15 @@ export function lacking(...programs) {
   const missing = programs.filter(
     (program) => spawnSync("sh", ["-c", 'command -v "$0"', program]).status !== 0,
   );
+  return skipFor(missing);
+}
+
+/** As `lacking`, for files. */
+export function absent(...files) {
+  return skipFor(files.filter((file) => !existsSync(file)));
+}
+
+function skipFor(missing) {
   if (missing.length === 0) return false;
   const reason = `not installed: ${missing.join(", ")}`;
   if (process.env.CI) throw new Error(reason);

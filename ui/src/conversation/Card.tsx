@@ -3,12 +3,12 @@
 
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import * as backend from "../backend";
-import type { Proposal } from "../generated/protocol";
+import type { ActionKind, Proposal } from "../generated/protocol";
 import { ActionButton, Button } from "../parts/Button";
 import { RiskBadge } from "../parts/RiskBadge";
 import { Fault } from "../parts/States";
 import { focusField } from "../state/draft";
-import { copy } from "../state/faults";
+import { attempt, copy } from "../state/faults";
 import { isComposing } from "../state/keys";
 import { isRepeat } from "../state/repeat";
 import { useLoad } from "../state/load";
@@ -18,29 +18,52 @@ import { Code, type Mark } from "../text/Code";
 import { visible, visibleProse } from "../text/visible";
 import { Diff } from "./Changes";
 import { CommandEditor } from "./CommandEditor";
+import { Deletions } from "./Deletions";
 import { Explanation, Trial } from "./Insight";
 import { Findings, marksOf, Place, Protection, Source } from "./Verdict";
 
 const REASSESS_DELAY = 90;
+const VERBS: Record<ActionKind, string> = {
+  command: "Run",
+  write_file: "Write",
+  visit: "Visit",
+  tool: "Call",
+};
 
 export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
   const [edited, setEdited] = useState<string | null>(null);
+  /** The paths still to be deleted, while the user goes through them. */
+  const [chosen, choose] = useState<string[] | null>(null);
   const [panel, setPanel] = useState<"explain" | "preview" | null>(null);
   const [pointed, point] = useState<number | null>(null);
   const [part, setPart] = useState<Mark | null>(null);
   const [typed, setTyped] = useState("");
   const wordField = useRef<HTMLInputElement>(null);
+  const keeping = useRef(false);
   const card = useRef<HTMLElement>(null);
 
-  const reassessed = useLoad(
-    async () => (edited?.trim() ? backend.assess(edited) : null),
-    [edited],
-    REASSESS_DELAY,
-  );
-  const editing = edited !== null;
-  const verdict = (editing && reassessed.value) || proposal.verdict;
   const blocked = proposal.state === "blocked";
   const isCommand = proposal.action === "command";
+  const deletes = isCommand && proposal.verdict.effects.some(({ kind }) => kind === "delete");
+  const deletions = useLoad(async () => (deletes ? backend.deletions(proposal.command) : []), []).value ?? [];
+
+  /** The command as the user has changed it; empty when nothing is left of it. */
+  const revise = async () => {
+    if (!chosen) return edited?.trim() ? edited : "";
+    if (chosen.length === deletions.length) return proposal.command;
+    return chosen.length > 0 ? backend.deleteOnly(proposal.command, chosen) : "";
+  };
+  const reassessed = useLoad(
+    async () => {
+      const command = await revise();
+      return command ? { command, verdict: await backend.assess(command) } : null;
+    },
+    [edited, JSON.stringify(chosen)],
+    edited === null ? 0 : REASSESS_DELAY,
+  );
+  const editing = edited !== null || chosen !== null;
+  const { command, verdict } = (editing && reassessed.value) || proposal;
+  const nothingLeft = chosen?.length === 0;
 
   useEffect(() => void loadTerminal(), []);
   // The buttons are about to go; the keyboard must not go with them.
@@ -58,11 +81,18 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
   const replace = (command: string) => send({ type: "edit", proposal: id, command });
   const stopEditing = () => {
     setEdited(null);
+    choose(null);
     focusField();
   };
   const keepEdit = () => {
-    if (edited?.trim() && edited !== proposal.command) replace(edited);
-    stopEditing();
+    if (nothingLeft || keeping.current) return;
+    keeping.current = true;
+    // The card stays an edit until then, so that a second Enter cannot run what was left out.
+    const kept = revise().then((revised) => {
+      if (revised && revised !== proposal.command) replace(revised);
+      stopEditing();
+    });
+    attempt(kept.finally(() => (keeping.current = false)));
   };
   const toggle = (chosen: typeof panel) => setPanel(panel === chosen ? null : chosen);
   const marks = [...(part ? [part] : []), ...marksOf(verdict, pointed)];
@@ -83,7 +113,7 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
       </header>
 
       <div class="command">
-        {editing ? (
+        {edited !== null ? (
           <CommandEditor
             command={edited}
             marks={reassessed.fresh ? marks : []}
@@ -91,8 +121,12 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
             keep={keepEdit}
             cancel={stopEditing}
           />
+        ) : nothingLeft ? (
+          <span class="meta">Nothing is left to delete.</span>
+        ) : !isCommand ? (
+          <code class="code">{visible(command)}</code>
         ) : (
-          <Code command={proposal.command} marks={marks} />
+          <Code command={command} marks={marks} />
         )}
       </div>
       {!editing && proposal.explanation && <p class="explanation">{visibleProse(proposal.explanation)}</p>}
@@ -100,7 +134,27 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
 
       <div class="verdict" aria-busy={editing && !reassessed.fresh}>
         {editing && reassessed.error && <Fault error={reassessed.error} />}
-        <Findings verdict={verdict} point={point} />
+        {!chosen && <Findings verdict={verdict} point={point} />}
+        {chosen && (
+          <Deletions
+            all={deletions}
+            cwd={verdict.cwd}
+            chosen={chosen}
+            choose={choose}
+            keep={keepEdit}
+            cancel={stopEditing}
+          />
+        )}
+        {!editing && deletions.length > 0 && (
+          <ActionButton
+            label="Leave some out…"
+            icon="check"
+            look="outlined"
+            keys="mod+d"
+            showKeys
+            run={() => choose(deletions.map(({ path }) => path))}
+          />
+        )}
         {!editing && verdict.rewrite && <Rewrite command={verdict.rewrite} take={replace} />}
         {verdict.risk !== "blocked" && <Protection verdict={verdict} />}
       </div>
@@ -110,7 +164,16 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
 
       {editing ? (
         <footer>
-          <Button label="Use this command" look="primary" keys="enter" showKeys run={keepEdit} />
+          <ActionButton
+            key="keep"
+            label="Use this command"
+            icon="check"
+            look="primary"
+            keys="enter"
+            showKeys
+            disabled={nothingLeft}
+            run={keepEdit}
+          />
           <Button label="Cancel" keys="escape" showKeys run={stopEditing} />
         </footer>
       ) : (
@@ -133,7 +196,7 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
           )}
           {!blocked && (
             <ActionButton
-              label={verdict.risk === "safe" ? "Run" : "Run…"}
+              label={VERBS[proposal.action] + (verdict.risk === "safe" ? "" : "…")}
               icon="play"
               look={verdict.risk === "dangerous" ? "danger" : "primary"}
               keys="enter"
@@ -167,7 +230,7 @@ export function Card({ id, proposal }: { id: number; proposal: Proposal }) {
               run={() => toggle("explain")}
             />
           )}
-          {isCommand && !blocked && verdict.risk !== "safe" && (
+          {isCommand && !blocked && verdict.risk !== "safe" && verdict.hosts.length === 0 && (
             <ActionButton
               label="Preview"
               icon="eye"

@@ -1,10 +1,11 @@
 // Changed files and their diffs.
 
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { ChangeKind, FileChange } from "../generated/protocol";
 import { Button } from "../parts/Button";
 import { status } from "../state/session";
-import { count, shortPath } from "../text/format";
+import { count, pathIn } from "../text/format";
+import { nest } from "../text/nesting";
 import { visible } from "../text/visible";
 
 const KINDS: Record<ChangeKind, [word: string, tone: string]> = {
@@ -27,19 +28,15 @@ interface Props {
 
 export function ChangeList({ changes, cwd, restore }: Props) {
   const [shown, setShown] = useState(FIRST);
+  const rows = useMemo(() => nest(changes), [changes]);
   if (changes.length === 0) return null;
-  const short = (path: string) => {
-    const relative = shortPath(path, cwd);
-    return visible(
-      relative !== path && relative !== "~" ? relative.slice(2) : shortPath(path, status.peek()?.home ?? ""),
-    );
-  };
-  const hidden = changes.length - shown;
+  const short = (path: string) => visible(pathIn(path, cwd, status.peek()?.home ?? ""));
+  const hidden = rows.length - shown;
   return (
     <>
       <ul class="changes" aria-label="Changed files">
-        {changes.slice(0, shown).map((change) => (
-          <Row key={change.path} change={change} short={short} restore={restore} />
+        {rows.slice(0, shown).map(({ change, inside }) => (
+          <Row key={change.path} change={change} inside={inside} cwd={cwd} short={short} restore={restore} />
         ))}
       </ul>
       {hidden > 0 && (
@@ -55,10 +52,14 @@ export function ChangeList({ changes, cwd, restore }: Props) {
 
 function Row({
   change,
+  inside,
+  cwd,
   short,
   restore,
 }: {
   change: FileChange;
+  inside: FileChange[];
+  cwd: string;
   short: (path: string) => string;
   restore: Props["restore"];
 }) {
@@ -75,9 +76,21 @@ function Row({
           {change.from && <span class="from">{short(change.from)} → </span>}
           {name}
         </span>
+        {inside.length > 0 && (
+          <Button
+            label={`${inside.length.toLocaleString("en")} inside`}
+            pressed={open}
+            run={() => setOpen(!open)}
+          />
+        )}
         {change.diff && <Button label="Diff" pressed={open} run={() => setOpen(!open)} />}
         {restore && <Button bare icon="undo" label={`Undo only ${name}`} run={() => restore(change.path)} />}
       </div>
+      {open && inside.length > 0 && (
+        <div class="inside">
+          <ChangeList changes={inside} cwd={cwd} restore={restore} />
+        </div>
+      )}
       {open && change.diff && <Diff text={change.diff} />}
     </li>
   );

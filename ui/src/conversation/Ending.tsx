@@ -11,11 +11,11 @@ const ENDINGS: Record<string, [words: string, icon: IconName, tone: string]> = {
 };
 
 export function Ending({ status, code }: { status: string; code: number | null }) {
-  if (status === "running") {
+  if (status === "running" || status === "stopping") {
     return (
       <span class="ending" data-tone="accent">
         <span class="spinner" />
-        Running
+        {status === "running" ? "Running" : "Stopping…"}
       </span>
     );
   }

@@ -1,6 +1,6 @@
 // One entry of a transcript.
 
-import type { Body, Item, Suggestion } from "../generated/protocol";
+import type { Body, Item, Run, Suggestion } from "../generated/protocol";
 import { Icon } from "../parts/Icon";
 import { Fault } from "../parts/States";
 import { draft, focusField } from "../state/draft";
@@ -31,6 +31,14 @@ export function Entry({ item: { id, body }, before, after, live }: Props) {
       // A proposal that ran is the head of its run's block.
       return after?.body.type === "run" && ran(body) ? null : <SettledCard proposal={body} />;
     case "run":
+      if (isQuietConnection(body) && !(before && ran(before.body))) {
+        return (
+          <p class="aside-line">
+            <Icon name="server" />
+            Connected to {visible(body.host ?? "")}
+          </p>
+        );
+      }
       return <RunBlock run={body} proposal={before && ran(before.body) ? before.body : null} live={live} />;
     case "tool":
       return (
@@ -57,6 +65,13 @@ export function Entry({ item: { id, body }, before, after, live }: Props) {
 
 function ran(body: Body): body is Extract<Body, { type: "proposal" }> & { state: "approved" | "allowed" } {
   return body.type === "proposal" && (body.state === "approved" || body.state === "allowed");
+}
+
+/** Connecting is a run, since SSH may ask questions. When it asked none, there is nothing to see. */
+function isQuietConnection({ command, host, exit_code, output }: Run): boolean {
+  return (
+    host !== null && command === `ssh ${host.split("@").at(-1) ?? ""}` && exit_code === 0 && !output.trim()
+  );
 }
 
 function Reply({

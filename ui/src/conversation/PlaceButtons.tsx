@@ -8,7 +8,7 @@ import { sheet } from "../state/actions";
 import { focusField } from "../state/draft";
 import { useLoad } from "../state/load";
 import { send, startNew, status } from "../state/session";
-import { shortPath } from "../text/format";
+import { folderName } from "../text/format";
 import { visible } from "../text/visible";
 
 export function PlaceButtons() {
@@ -28,7 +28,7 @@ export function PlaceButtons() {
       )}
       <ActionButton
         label="Change folder"
-        text={cwd === home ? "Home" : visible(shortPath(cwd, home))}
+        text={visible(folderName(cwd, home, hosts))}
         icon="folder"
         keys="mod+g"
         run={() => (sheet.value = <FolderPicker />)}

@@ -9,7 +9,7 @@ import { RiskBadge } from "../parts/RiskBadge";
 import { useAction } from "../state/actions";
 import { draft, field, focusField } from "../state/draft";
 import { attempt, copy } from "../state/faults";
-import { send } from "../state/session";
+import { runAgain, send, status } from "../state/session";
 import type { Screen } from "../terminal/Screen";
 import { grid, openScreen, screens } from "../terminal/screens";
 import { FindBar, TerminalView } from "../terminal/TerminalView";
@@ -29,6 +29,8 @@ export function RunBlock({ run, proposal, live }: { run: Run; proposal: Proposal
   const [finding, setFinding] = useState(false);
   const [tall, setTall] = useState(false);
   const [unfolded, setUnfolded] = useState(false);
+  // After a flood, masking and storing the output takes longer than ending the command.
+  const [stopping, setStopping] = useState(false);
   const running = run.status === "running";
   const screen = screens.value.get(run.id);
   const drawn = screen && (running || screen.lines.value > 0) ? screen : undefined;
@@ -54,6 +56,10 @@ export function RunBlock({ run, proposal, live }: { run: Run; proposal: Proposal
     await (await openScreen(run.id))?.write(visible(text).replaceAll("\n", "\r\n"));
   };
   const copyOutput = async () => copy(drawn?.text() ?? (await backend.output(run.id)) ?? run.output);
+  const again = () => {
+    if (status.value?.hosts.join() === (run.host ?? "")) send({ type: "exec", command: run.command });
+    else attempt(runAgain(run.command, run.cwd, run.host));
+  };
   const stopFinding = () => {
     setFinding(false);
     focusField();
@@ -98,7 +104,7 @@ export function RunBlock({ run, proposal, live }: { run: Run; proposal: Proposal
       {run.changed > 0 && <RunChanges run={run} live={live} />}
 
       <footer>
-        <Ending status={run.status} code={run.exit_code} />
+        <Ending status={running && stopping ? "stopping" : run.status} code={run.exit_code} />
         <span class="meta">
           {running ? <Elapsed since={run.started} /> : run.duration_ms !== null && duration(run.duration_ms)}
         </span>
@@ -148,17 +154,14 @@ export function RunBlock({ run, proposal, live }: { run: Run; proposal: Proposal
             icon="stop"
             look="outlined"
             keys="mod+."
-            run={() => send({ type: "stop" })}
+            run={() => {
+              setStopping(true);
+              send({ type: "stop" });
+            }}
           />
         ) : (
           proposal?.action === "command" && (
-            <ActionButton
-              live={live}
-              bare
-              label="Run again"
-              icon="again"
-              run={() => send({ type: "exec", command: run.command })}
-            />
+            <ActionButton live={live} bare label="Run again" icon="again" run={again} />
           )
         )}
       </footer>

@@ -11,6 +11,9 @@ import { count, size } from "../text/format";
 import { visible } from "../text/visible";
 import { ChangeList } from "./Changes";
 
+/** Bytes. A smaller copy is listed only in the undo store. */
+const WORTH_FREEING = 100_000;
+
 export function RunChanges({ run, live }: { run: Run; live: boolean }) {
   // The transcript holds only the first few, without diffs; the rest lasts as long as the undo copy.
   const stored = useLoad(() => backend.changes(run.id), [run.id]);
@@ -22,7 +25,7 @@ export function RunChanges({ run, live }: { run: Run; live: boolean }) {
     say(`Freed ${size(run.held_bytes)}`);
     stored.reload();
   };
-  const holdsSpace = canUndo && run.held_bytes > 0 && Boolean(stored.value?.length);
+  const holdsSpace = canUndo && run.held_bytes >= WORTH_FREEING && Boolean(stored.value?.length);
   return (
     <div class="run-changes">
       <div class="summary">

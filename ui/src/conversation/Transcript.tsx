@@ -5,10 +5,12 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Item } from "../generated/protocol";
 import { Button } from "../parts/Button";
+import { later } from "../parts/later";
 import { Loading } from "../parts/States";
 import { generation, items, latest, phase, running } from "../state/session";
 import { useGrid } from "../terminal/grid";
-import { Entry } from "./Entry";
+
+const Entry = later(async () => (await import("./Entry")).Entry);
 
 const PAGE = 30;
 /** How near an end, in pixels, counts as being at it. */
@@ -26,7 +28,8 @@ export function Transcript({ rows, children }: { rows: number; children?: Compon
 function Scroller({ rows, children }: { rows: number; children?: ComponentChildren }) {
   const scroller = useRef<HTMLDivElement>(null);
   const column = useRef<HTMLDivElement>(null);
-  const place = useRef({ following: true, top: 0, height: 0, belowBeforeGrowing: 0 });
+  const strut = useRef<HTMLDivElement>(null);
+  const place = useRef({ following: true, top: 0, belowBeforeGrowing: 0 });
   /** The first item drawn, while the user is reading back. */
   const [pinned, pin] = useState<number | null>(null);
   const all = items.value;
@@ -35,10 +38,15 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
 
   useLayoutEffect(() => {
     const view = scroller.current;
-    if (!view || !column.current) return undefined;
+    const held = strut.current?.style;
+    if (!view || !held || !column.current) return undefined;
     const observer = new ResizeObserver(() => {
+      // Content that shrinks for a moment would pull the view up, just as the user can. The strut
+      // holds the old height between frames, so it shrinks only here.
+      held.height = "0";
+      if (view.scrollHeight > view.clientHeight) held.height = `${view.scrollHeight}px`;
       if (place.current.following) view.scrollTop = view.scrollHeight;
-      Object.assign(place.current, { top: view.scrollTop, height: view.scrollHeight });
+      place.current.top = view.scrollTop;
     });
     observer.observe(view);
     observer.observe(column.current);
@@ -60,7 +68,9 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
     pin(null);
     scroller.current?.scrollTo(0, scroller.current.scrollHeight);
   };
-  useLayoutEffect(follow, [newest]);
+  useLayoutEffect(() => {
+    if (newest !== undefined) follow();
+  }, [newest]);
   useLayoutEffect(() => {
     if (prompting) follow();
   }, [prompting]);
@@ -75,8 +85,7 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
   const onScroll = () => {
     const view = scroller.current;
     if (!view) return;
-    // Content that shrinks pulls the view up too, and may have grown again by now. That is not the user.
-    const wentUp = view.scrollTop < place.current.top && view.scrollHeight === place.current.height;
+    const wentUp = view.scrollTop < place.current.top;
     const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < NEAR;
     place.current.top = view.scrollTop;
     place.current.following = atEnd || (place.current.following && !wentUp);
@@ -111,6 +120,7 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
         ))}
         {phase.value === "thinking" && !streaming && <Loading label="Working…" />}
       </div>
+      <div class="strut" ref={strut} />
     </div>
   );
 }

@@ -5,8 +5,9 @@ import type { EffectLine, Finding, Proposal, Undoable, Verdict } from "../genera
 import { Icon, type IconName } from "../parts/Icon";
 import { status } from "../state/session";
 import type { Mark } from "../text/Code";
-import { shortPath } from "../text/format";
+import { beyond, folderName, shortPath } from "../text/format";
 import { visible } from "../text/visible";
+import { Words } from "../text/Words";
 
 const EFFECT_ICONS: Record<string, IconName> = {
   read: "eye",
@@ -65,9 +66,7 @@ export function Place({ cwd, hosts }: { cwd: string; hosts: string[] }) {
       )}
       <span class="meta path" title={cwd}>
         <Icon name="folder" />
-        <span class="label">
-          {cwd === status.peek()?.home ? "Home" : visible(shortPath(cwd, status.peek()?.home ?? ""))}
-        </span>
+        <span class="label">{visible(folderName(cwd, status.peek()?.home ?? "", hosts))}</span>
       </span>
     </>
   );
@@ -84,7 +83,11 @@ export function Findings({ verdict, point }: { verdict: Verdict; point: (reason:
       {reasons.map((reason, index) => (
         <li data-tone={reason.risk} onMouseEnter={() => point(index)} onMouseLeave={() => point(null)}>
           <Icon name={reason.risk} />
-          <Sentence text={reason.text} effect={effectOf(reason)} />
+          {effectOf(reason) ? (
+            <Sentence text={reason.text} effect={effectOf(reason)} />
+          ) : (
+            <Words text={visible(reason.text)} />
+          )}
         </li>
       ))}
       {effects
@@ -126,7 +129,7 @@ export function Protection({ verdict }: { verdict: Verdict }) {
           <Icon name="lock" />
           {verdict.confinement}
         </dt>
-        <dd>{visible(verdict.confinement_detail)}</dd>
+        <dd>{visible(beyond(verdict.confinement, verdict.confinement_detail))}</dd>
       </div>
       {undo !== "unneeded" && (
         <div data-tone={UNDO_TONES[undo]}>
@@ -134,7 +137,7 @@ export function Protection({ verdict }: { verdict: Verdict }) {
             <Icon name="undo" />
             {UNDO_WORDS[undo]}
           </dt>
-          <dd>{visible(verdict.undo_detail)}</dd>
+          <dd>{visible(beyond(UNDO_WORDS[undo], verdict.undo_detail))}</dd>
         </div>
       )}
     </dl>

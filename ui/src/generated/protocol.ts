@@ -428,6 +428,16 @@ text: string,
  */
 paths: Array<string>, };
 
+export type Deletion = { 
+/**
+ * The absolute path.
+ */
+path: string, 
+/**
+ * Its files and their size, or where it links to.
+ */
+about: string, };
+
 export type Undoable = "unneeded" | "complete" | "partial" | "impossible";
 
 export type Part = { 

@@ -2,25 +2,22 @@
 
 import * as backend from "../backend";
 import { Announcer, Warnings } from "../conversation/Standing";
+import { later } from "../parts/later";
 import { PALETTE } from "../parts/Palette";
 import { Toast } from "../parts/States";
 import { sheet, useAction } from "../state/actions";
 import { attempt } from "../state/faults";
 import { isMac } from "../state/keys";
 import { ConversationView } from "./ConversationView";
-import { History } from "./History";
-import { Jobs } from "./Jobs";
-import { Settings } from "./settings/Settings";
 import { Sidebar } from "./Sidebar";
-import { UndoStore } from "./UndoStore";
 import { show, showSettings, view } from "./view";
 
 const VIEWS = {
   conversation: ConversationView,
-  history: History,
-  jobs: Jobs,
-  undo: UndoStore,
-  settings: Settings,
+  history: later(async () => (await import("./pages")).History),
+  jobs: later(async () => (await import("./pages")).Jobs),
+  undo: later(async () => (await import("./pages")).UndoStore),
+  settings: later(async () => (await import("./pages")).Settings),
 };
 
 export function App() {
@@ -33,6 +30,7 @@ export function App() {
   });
   useAction({ label: "Doctor", icon: "pulse", run: () => showSettings("Doctor") });
   useAction({ label: "Providers and models", icon: "spark", run: () => showSettings("Providers") });
+  useAction({ label: "MCP servers", icon: "server", run: () => showSettings("MCP servers") });
   useAction({
     label: "Go to the request field",
     icon: "chat",

@@ -11,12 +11,13 @@ import { Await, Empty } from "../parts/States";
 import { recordsVersion } from "../state/environment";
 import { attempt, copy } from "../state/faults";
 import { useLoad } from "../state/load";
-import { status } from "../state/session";
+import { runAgain, status } from "../state/session";
 import { Code } from "../text/Code";
 import { ago, duration, shortPath } from "../text/format";
 import { visible } from "../text/visible";
-import { moveFocus } from "./rows";
-import { openConversation, runAgain } from "./view";
+import { moveFocus } from "../parts/rows";
+import { MeaningButton, useMeaning } from "./settings/Meaning";
+import { openConversation, show } from "./view";
 
 const PAGE = 60;
 const FITS_A_ROW = 60;
@@ -26,6 +27,7 @@ type Filter = Pick<HistoryQuery, "text" | "risk" | "failed">;
 
 export function History() {
   const [filter, setFilter] = useState<Filter>({ text: "", risk: null, failed: false });
+  const byMeaning = useMeaning() ?? null;
   const search = useRef<HTMLInputElement>(null);
   const scroller = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => search.current?.focus(), []);
@@ -39,7 +41,7 @@ export function History() {
           <input
             ref={search}
             aria-label="Search history"
-            placeholder="Search commands and requests"
+            placeholder={byMeaning ? "Search by word or meaning" : "Search commands and requests"}
             spellcheck={false}
             onInput={(event) => setFilter({ ...filter, text: event.currentTarget.value })}
           />
@@ -61,18 +63,26 @@ export function History() {
         </div>
       </header>
       <div class="rows" ref={scroller}>
-        <Page filter={filter} before={null} />
+        <Page filter={filter} before={null} byMeaning={byMeaning} />
       </div>
     </div>
   );
 }
 
 /** A page of entries, which brings the next when its end comes near. */
-function Page({ filter, before }: { filter: Filter; before: number | null }) {
+function Page({
+  filter,
+  before,
+  byMeaning,
+}: {
+  filter: Filter;
+  before: number | null;
+  byMeaning: boolean | null;
+}) {
   const key = JSON.stringify(filter);
   const entries = useLoad(
     () => backend.history({ ...filter, before, limit: PAGE }),
-    [key, before, recordsVersion.value],
+    [key, before, recordsVersion.value, byMeaning],
   );
   const [extended, extend] = useState<string | null>(null);
   const end = useRef<HTMLDivElement>(null);
@@ -98,17 +108,39 @@ function Page({ filter, before }: { filter: Filter; before: number | null }) {
                 : "Every command that you run will be listed here."}
             </Empty>
           )}
+          {all.length === 0 && before === null && filter.text.trim() && byMeaning === false && (
+            <div class="meaning">
+              <MeaningButton label="Search by meaning" />
+            </div>
+          )}
+          {byMeaning && entries.fresh && all[0] && !holdsWords(all[0], filter.text) && (
+            <p class="nothing" role="status">
+              No run has those words. These are the nearest in meaning.
+            </p>
+          )}
           <ul class="history">
             {all.map((entry) => (
               <Row key={entry.id} entry={entry} />
             ))}
           </ul>
           {last &&
-            (extended === key ? <Page filter={filter} before={last.id} /> : <div class="more" ref={end} />)}
+            (extended === key ? (
+              <Page filter={filter} before={last.id} byMeaning={byMeaning} />
+            ) : (
+              <div class="more" ref={end} />
+            ))}
         </>
       )}
     </Await>
   );
+}
+
+function holdsWords({ request, command }: HistoryEntry, words: string): boolean {
+  const plain = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const held = plain(`${request ?? ""} ${command}`);
+  return plain(words)
+    .split(/[^\p{L}\p{N}]+/u)
+    .every((word) => held.includes(word));
 }
 
 function Row({ entry }: { entry: HistoryEntry }) {
@@ -171,7 +203,7 @@ function Details({
           label="Run again"
           icon="again"
           look="outlined"
-          run={() => attempt(runAgain(command, cwd, host))}
+          run={() => attempt(runAgain(command, cwd, host).then((started) => started && show("conversation")))}
         />
         <Button label="Copy" icon="copy" run={() => copy(command)} />
         {conversation !== null && (

@@ -13,7 +13,7 @@ import { useLoad } from "../state/load";
 import { status } from "../state/session";
 import { ago } from "../text/format";
 import { visible } from "../text/visible";
-import { moveFocus } from "./rows";
+import { moveFocus } from "../parts/rows";
 import { newConversation, openConversation, show, view } from "./view";
 
 const MOST = 200;

@@ -12,7 +12,7 @@ import { attempt, say } from "../state/faults";
 import { useLoad } from "../state/load";
 import { Code } from "../text/Code";
 import { ago, count, size } from "../text/format";
-import { moveFocus } from "./rows";
+import { moveFocus } from "../parts/rows";
 
 export function UndoStore() {
   const entries = useLoad(backend.undoEntries, [recordsVersion.value]);

@@ -18,9 +18,4 @@ boot((signal) => {
 
 render(<App />, document.body);
 
-// A window that opens minimised gets no frames, so a timer stands in for them.
-const drawn = new Promise((resolve) => {
-  requestAnimationFrame(() => requestAnimationFrame(resolve));
-  setTimeout(resolve, 1000);
-});
-attempt(drawn.then(backend.painted));
+attempt(backend.painted());

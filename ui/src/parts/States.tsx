@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import type { BelayError } from "../generated/protocol";
 import { toast } from "../state/faults";
 import type { Loaded } from "../state/load";
+import { sentence } from "../text/format";
 import { visibleProse } from "../text/visible";
 import { Words } from "../text/Words";
 import { Button } from "./Button";
@@ -48,7 +49,7 @@ export function Fault({
       <Icon name="moderate" />
       <div class="words">
         <p>
-          <Words text={error.message} />
+          <Words text={sentence(error.message)} />
         </p>
         {error.hint && (
           <p class="hint">
@@ -87,7 +88,7 @@ export function Toast() {
       {message && (
         <p class="toast" data-tone={message.failed ? "dangerous" : "safe"}>
           <Icon name={message.failed ? "moderate" : "check"} />
-          {visibleProse(message.text)}
+          {visibleProse(sentence(message.text))}
         </p>
       )}
     </div>

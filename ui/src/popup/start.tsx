@@ -7,7 +7,7 @@ import { closeSheet } from "../parts/Sheet";
 import { draft, focusField } from "../state/draft";
 import { attempt } from "../state/faults";
 import { isComposing } from "../state/keys";
-import { isEmpty, phase, running, send, startNew } from "../state/session";
+import { isEmpty, phase, runAgain, running, startNew } from "../state/session";
 import "../styles/popup.css";
 import { screens } from "../terminal/screens";
 import { Popup } from "./Popup";
@@ -29,16 +29,12 @@ function onShown() {
   else focusField();
 }
 
-/** A command from the tray gets a conversation of its own, on this computer. */
-async function propose(command: string) {
-  lastSeen = Date.now();
-  await startNew();
-  send({ type: "exec", command });
-}
-
 boot((signal) => {
   if (signal.type === "shown") onShown();
-  if (signal.type === "propose") attempt(propose(signal.command));
+  if (signal.type === "propose") {
+    lastSeen = Date.now();
+    attempt(runAgain(signal.command, signal.cwd, null));
+  }
 });
 
 addEventListener("keydown", (event) => {

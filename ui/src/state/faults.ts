@@ -19,12 +19,14 @@ export function asError(thrown: unknown): BelayError {
   return { code: "page", message: thrown instanceof Error ? thrown.message : String(thrown), hint: null };
 }
 
+export function report(thrown: unknown) {
+  const { message, hint } = asError(thrown);
+  say(hint ? `${message} ${hint}` : message, true);
+}
+
 /** Lets work go on by itself, and tells the user if it fails. */
 export function attempt(work: Promise<unknown>) {
-  work.catch((thrown: unknown) => {
-    const { message, hint } = asError(thrown);
-    say(hint ? `${message} ${hint}` : message, true);
-  });
+  work.catch(report);
 }
 
 export function copy(text: string) {

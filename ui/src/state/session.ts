@@ -4,7 +4,7 @@ import { batch, computed, signal } from "@preact/signals";
 import * as backend from "../backend";
 import type { BelayError, Event, Item, Op, Snapshot } from "../generated/protocol";
 import { closeScreens, writeToScreen } from "../terminal/screens";
-import { asError, attempt } from "./faults";
+import { asError, attempt, report } from "./faults";
 import { reduce } from "./reducer";
 
 const snapshot = signal<Snapshot | null>(null);
@@ -34,7 +34,8 @@ let attempts = 0;
 /** The attempt whose session is on screen. */
 let shown = 0;
 
-export async function attach(target: backend.Target) {
+/** Says whether the window now shows `target`. If that cannot be opened, it keeps what it had. */
+export async function attach(target: backend.Target): Promise<boolean> {
   const mine = ++attempts;
   let early: Event[] | null = [];
   const onEvent = (event: Event) => {
@@ -47,7 +48,7 @@ export async function attach(target: backend.Target) {
   closeScreens();
   try {
     const first = await backend.attach(target, onEvent, onOutput);
-    if (mine !== attempts) return;
+    if (mine !== attempts) return false;
     const current = early.reduce(reduce, first);
     early = null;
     shown = mine;
@@ -56,17 +57,31 @@ export async function attach(target: backend.Target) {
       attachError.value = null;
       generation.value++;
     });
+    return true;
   } catch (error) {
-    if (mine !== attempts) return;
+    if (mine !== attempts) return false;
+    if (target.type !== "current") {
+      report(error);
+      await attach({ type: "current" });
+      return false;
+    }
     batch(() => {
       snapshot.value = null;
       attachError.value = asError(error);
     });
+    return false;
   }
 }
 
 export function startNew(hosts: string[] = []) {
-  return attach({ type: "new", hosts });
+  return attach({ type: "new", hosts, cwd: null });
+}
+
+/** Proposes a past command afresh, where it ran before or not at all. It needs no model. */
+export async function runAgain(command: string, cwd: string, host: string | null) {
+  const started = await attach({ type: "new", hosts: host ? [host] : [], cwd });
+  if (started) send({ type: "exec", command });
+  return started;
 }
 
 export function send(op: Op) {

@@ -14,6 +14,7 @@ import { combination, isMac } from "../state/keys";
 import { palette } from "./palette";
 
 const SCROLLBACK = 10_000;
+const SLICE = 8192;
 
 export class Screen {
   /** How many lines hold output, counting those scrolled away. */
@@ -65,7 +66,10 @@ export class Screen {
 
   write(bytes: Uint8Array | string): Promise<void> {
     return new Promise((written) => {
-      this.terminal.write(bytes, () => {
+      // xterm.js yields only between writes, and a key such as Stop must get its turn.
+      let from = 0;
+      for (; from + SLICE < bytes.length; from += SLICE) this.terminal.write(bytes.slice(from, from + SLICE));
+      this.terminal.write(bytes.slice(from), () => {
         this.measure();
         written();
       });

@@ -40,6 +40,32 @@ export function shortPath(path: string, home: string): string {
   return /^([\\/]|$)/.test(rest) ? `~${rest}` : path;
 }
 
+/** `home` is this computer's, and says nothing of a folder on one of `hosts`. */
+export function folderName(folder: string, home: string, hosts: string[]): string {
+  if (hosts.length > 0) return folder;
+  return folder === home ? "Home" : shortPath(folder, home);
+}
+
+/** Some messages are worded to follow a prefix. A name, such as a program's, keeps its case. */
+export function sentence(message: string): string {
+  return message.replace(
+    /^(the|there|this|that|an?|no|cannot|could) /,
+    (word) => word.charAt(0).toUpperCase() + word.slice(1),
+  );
+}
+
+/** What a sentence adds to the heading that it stands beside. */
+export function beyond(heading: string, text: string): string {
+  const rest = text.startsWith(heading) ? /^[.:] *(.*)/s.exec(text.slice(heading.length))?.[1] : undefined;
+  return rest === undefined ? text : rest.charAt(0).toUpperCase() + rest.slice(1);
+}
+
+/** Relative to `cwd` when it is inside that. */
+export function pathIn(path: string, cwd: string, home: string): string {
+  const relative = shortPath(path, cwd);
+  return relative !== path && relative !== "~" ? relative.slice(2) : shortPath(path, home);
+}
+
 /** One word for the shell, whatever the path holds. */
 export function quotePath(path: string, powershell: boolean): string {
   if (powershell) return /^[\w:\\./-]+$/.test(path) ? path : `'${path.replace(/['‘’‚‛]/g, "$&$&")}'`;

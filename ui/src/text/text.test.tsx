@@ -1,7 +1,8 @@
 import { render } from "preact-render-to-string";
 import { describe, expect, test } from "vitest";
 import { Code } from "./Code";
-import { ago, duration, quotePath, shortPath, size } from "./format";
+import { beyond, ago, duration, quotePath, shortPath, size } from "./format";
+import { nest } from "./nesting";
 import { cutAt, highlight, type Kind } from "./highlight";
 import { Markdown } from "./Markdown";
 
@@ -135,4 +136,32 @@ describe("formatting", () => {
     expect(quotePath("/tmp/it's $(here)", false)).toBe(`'/tmp/it'\\''s $(here)'`);
     expect(quotePath("C:\\it’s $x", true)).toBe("'C:\\it’’s $x'");
   });
+});
+
+test("a sentence does not repeat its heading", () => {
+  expect(beyond("Not confined", "Not confined.")).toBe("");
+  expect(beyond("Cannot be undone", "Cannot be undone: it runs on web.")).toBe("It runs on web.");
+  expect(beyond("Read", "Reads nothing.")).toBe("Reads nothing.");
+});
+
+test("only what went with a folder is folded under it", () => {
+  const change = (kind: "deleted" | "created", path: string, is_folder = false) => ({
+    kind,
+    path,
+    is_folder,
+    from: null,
+    diff: null,
+  });
+  const rows = nest([
+    change("deleted", "/a/b/c"),
+    change("deleted", "/a", true),
+    change("deleted", "/a/b", true),
+    change("deleted", "/ab"),
+    change("created", "/a/new"),
+  ]);
+  expect(rows.map(({ change, inside }) => [change.path, inside.length])).toEqual([
+    ["/a", 2],
+    ["/ab", 0],
+    ["/a/new", 0],
+  ]);
 });

@@ -174,22 +174,20 @@ fn effect_line(effect: &Effect) -> EffectLine {
 }
 
 fn path_line(measured: &MeasuredPath) -> String {
-    let MeasuredPath {
-        path,
-        files,
-        bytes,
-        link_to,
-        mount_point,
-    } = measured;
-    let about = match (link_to, files) {
+    format!("{} ({})", measured.path, about(measured))
+}
+
+pub(crate) fn about(measured: &MeasuredPath) -> String {
+    let about = match (&measured.link_to, measured.files) {
         (Some(target), _) => format!("link to {target}"),
-        (None, 1) => size(*bytes),
-        (None, _) => format!("{}, {}", count(*files, "file"), size(*bytes)),
+        (None, 1) => size(measured.bytes),
+        (None, files) => format!("{}, {}", count(files, "file"), size(measured.bytes)),
     };
-    format!(
-        "{path} ({about}{})",
-        if *mount_point { ", a mount point" } else { "" }
-    )
+    if measured.mount_point {
+        about + ", a mount point"
+    } else {
+        about
+    }
 }
 
 fn diff(action: &Action) -> Option<String> {

@@ -8,6 +8,7 @@ import { Await } from "../../parts/States";
 import { environment } from "../../state/environment";
 import { useLoad } from "../../state/load";
 import { caps } from "../../state/keys";
+import { sentence } from "../../text/format";
 import { visible } from "../../text/visible";
 import { Words } from "../../text/Words";
 import { Group } from "./controls";
@@ -46,7 +47,7 @@ export function Doctor() {
                 <div class="setting check">
                   <div class="words">
                     <h3>{name}</h3>
-                    <p>{visible(detail)}</p>
+                    <p>{visible(sentence(detail))}</p>
                     {remedy && (
                       <p class="remedy">
                         <Words text={remedy} />

@@ -8,6 +8,7 @@ import { Icon } from "../../parts/Icon";
 import { Await } from "../../parts/States";
 import { refreshEnvironment, settingsVersion } from "../../state/environment";
 import { attempt, say } from "../../state/faults";
+import { isComposing } from "../../state/keys";
 import { useLoad } from "../../state/load";
 import { duration } from "../../text/format";
 import { visible } from "../../text/visible";
@@ -150,7 +151,7 @@ function Key({ provider: { name, key, key_variable, needs_key } }: { provider: P
             autocomplete="off"
             placeholder={key === "none" ? "Paste a key" : "Paste another"}
             onKeyDown={(event) => {
-              if (event.key === "Enter") attempt(save());
+              if (event.key === "Enter" && !isComposing(event)) attempt(save());
             }}
           />
           <Button label="Save" look="outlined" run={() => attempt(save())} />

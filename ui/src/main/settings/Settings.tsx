@@ -9,9 +9,10 @@ import { Await } from "../../parts/States";
 import { settingsVersion } from "../../state/environment";
 import { attempt } from "../../state/faults";
 import { useLoad } from "../../state/load";
-import { moveFocus } from "../rows";
+import { moveFocus } from "../../parts/rows";
 import { type Section, section } from "../view";
 import { Doctor } from "./Doctor";
+import { Plugins } from "./Plugins";
 import { Providers } from "./Providers";
 import { General, Limits, Records, Safety } from "./sections";
 import { settings } from "./values";
@@ -19,6 +20,7 @@ import { settings } from "./values";
 const SECTIONS: Record<Section, [IconName, ComponentType]> = {
   General: ["settings", General],
   Providers: ["spark", Providers],
+  "MCP servers": ["server", Plugins],
   Safety: ["shield", Safety],
   "Shell and limits": ["terminal", Limits],
   "History and notes": ["clock", Records],

@@ -6,6 +6,7 @@ import { attempt } from "../../state/faults";
 import { status } from "../../state/session";
 import { Choice, Field, Group, Row, Switch } from "./controls";
 import { HotkeyFault, HotkeyRecorder } from "./Hotkey";
+import { MeaningRow } from "./Meaning";
 import { Notes } from "./Notes";
 
 export function General() {
@@ -162,6 +163,7 @@ export function Records() {
           help="It stays on this computer, with secrets masked."
         />
         <Field kind="number" name="history.max_entries" label="Entries to keep" help="0 for no limit." />
+        <MeaningRow />
         <Row label="Erase the history">
           {() => <Button label="Erase…" look="outlined" run={() => attempt(backend.clearHistory())} />}
         </Row>

@@ -139,6 +139,17 @@ pub struct EffectLine {
     pub paths: Vec<String>,
 }
 
+/// One of the paths that a command deletes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Deletion {
+    /// The absolute path.
+    pub path: String,
+    /// Its files and their size, or where it links to.
+    pub about: String,
+}
+
 /// How much of a run's changes to files can be taken back.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

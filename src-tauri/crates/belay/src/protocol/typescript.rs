@@ -41,6 +41,7 @@ fn the_pages_types_match_the_librarys() {
         Finding,
         TextRange,
         EffectLine,
+        Deletion,
         Undoable,
         Part,
         Run,

@@ -8,6 +8,7 @@ mod dialogue;
 mod execution;
 mod hosts;
 mod inbox;
+mod narrowing;
 mod record;
 mod report;
 mod requests;
