@@ -98,9 +98,8 @@ fn only_deletes(parts: &[Part]) -> bool {
         let text = part.text.as_str();
         match (part.kind, program) {
             (PartKind::Program, _) => ["rm", "find", "xargs"].contains(&text),
-            (PartKind::Syntax, _) => ["|", "2>/dev/null"].contains(&text),
-            // The end of find's `-exec`.
-            (PartKind::Flag, "rm") if ["+", r"\;", "';'"].contains(&text) => true,
+            // The last three end find's `-exec`.
+            (PartKind::Syntax, _) => ["|", "2>/dev/null", "+", r"\;", "';'"].contains(&text),
             (PartKind::Flag, "rm") => {
                 ["--", "--recursive", "--force", "--verbose"].contains(&text)
                     || text.chars().all(|letter| "-rRfv".contains(letter))
