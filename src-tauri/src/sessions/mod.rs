@@ -222,7 +222,9 @@ fn start(app: &AppHandle, target: Target) -> Result<Open> {
     let mut session = open(options.clone())?;
     // A follow-up to a conversation about a server must not be run on this computer.
     if let Some(verdict) = last_verdict(&session).filter(|verdict| !verdict.hosts.is_empty()) {
-        (options.hosts, options.cwd) = (verdict.hosts, Some(verdict.cwd.into()));
+        // The folder is the first host's, and may not exist on the others.
+        options.cwd = (verdict.hosts.len() == 1).then(|| verdict.cwd.into());
+        options.hosts = verdict.hosts;
         session = open(options)?;
     }
     Ok(Open {

@@ -21,7 +21,7 @@ export function asError(thrown: unknown): BelayError {
 
 export function report(thrown: unknown) {
   const { message, hint } = asError(thrown);
-  say(hint ? `${message} ${hint}` : message, true);
+  say(hint ? `${message.replace(/[^.?!]$/, "$&.")} ${hint}` : message, true);
 }
 
 /** Lets work go on by itself, and tells the user if it fails. */
