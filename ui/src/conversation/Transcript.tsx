@@ -13,6 +13,8 @@ import { useGrid } from "../terminal/grid";
 const Entry = later(async () => (await import("./Entry")).Entry);
 
 const PAGE = 30;
+/** How many earlier entries one scroll adds: few enough to draw within a frame. */
+const STEP = 3;
 /** How near an end, in pixels, counts as being at it. */
 const NEAR = 48;
 
@@ -75,12 +77,12 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
     if (prompting) follow();
   }, [prompting]);
 
-  const showEarlier = () => {
+  const showEarlier = (entries: number) => {
     const view = scroller.current;
     if (!view) return;
     place.current.following = false;
     place.current.belowBeforeGrowing = view.scrollHeight - view.scrollTop;
-    pin(Math.max(0, first - PAGE));
+    pin(Math.max(0, first - entries));
   };
   const onScroll = () => {
     const view = scroller.current;
@@ -90,7 +92,7 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
     place.current.top = view.scrollTop;
     place.current.following = atEnd || (place.current.following && !wentUp);
     if (place.current.following) return;
-    if (first > 0 && view.scrollTop < NEAR * 4) showEarlier();
+    if (first > 0 && view.scrollTop < view.clientHeight) showEarlier(STEP);
     else pin(first);
   };
 
@@ -108,7 +110,7 @@ function Scroller({ rows, children }: { rows: number; children?: ComponentChildr
     >
       <div class="column" ref={column}>
         {all.length === 0 && children}
-        {first > 0 && <Button label="Show earlier" icon="up" run={showEarlier} />}
+        {first > 0 && <Button label="Show earlier" icon="up" run={() => showEarlier(PAGE)} />}
         {shown.map((item, index) => (
           <Steady
             key={item.id}
