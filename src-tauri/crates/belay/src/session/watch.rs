@@ -33,7 +33,6 @@ impl Turn {
             max_output_lines: settings.max_output_lines,
             max_output_bytes: KEPT_OUTPUT_BYTES,
             live: settings.live_output,
-            ..RunOptions::default()
         };
         let listener = move |event| match event {
             RunEvent::Output(bytes) => core.observer.output(id, &bytes),

@@ -1,6 +1,4 @@
-use std::path::Path;
-
-use belay_safety::{AskMode, Dialect, Engine, FileAccess, NoFacts, PathRefusal, Policy, Risk};
+use belay_safety::{AskMode, Dialect, Engine, NoFacts, Policy, Risk};
 
 use crate::scene::{assess, assess_under, view};
 
@@ -210,6 +208,10 @@ fn changes_to_what_is_protected_are_dangerous() {
 #[test]
 #[cfg(unix)]
 fn file_tools_keep_to_the_policy() {
+    use std::path::Path;
+
+    use belay_safety::{FileAccess, PathRefusal};
+
     let mut policy: Policy =
         toml::from_str("deny_paths = ['secret']\nallow_paths = ['~']\nroot = '~/project'").unwrap();
     policy.own_paths.push("/home/dev/belay".into());

@@ -2,7 +2,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use belay_store::{Config, Database, Folders, History, RunStatus};
+use belay_store::{Database, Folders, History, RunStatus};
 
 use crate::{Home, child, complete, found, new_run, on_disk, parents_folders};
 
@@ -167,7 +167,7 @@ fn every_file_is_private() {
     }
     let home = Home::new();
     let folders = Folders::under(home.dir.path().join("new"));
-    Config::load(&folders).unwrap();
+    belay_store::Config::load(&folders).unwrap();
     let database = Database::open(&folders, &UNLIMITED).unwrap();
     database.start_run(&new_run("ls")).unwrap();
     assert_private(folders.config_dir());
