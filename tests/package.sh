@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
 # tests/package.sh [PACKAGE.deb]: checks a package, unpacked in a scratch folder, or with no argument
-# the installed one. It does the main job as an ordinary user: as root, it becomes `nobody` for that.
+# the installed one. It does the main job from the command line and the app, as an ordinary user: as
+# root, it becomes `nobody` for that. It needs the desktop tests' packages.
 set -euo pipefail
 
+tests=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 chmod 755 "$scratch"
@@ -72,5 +74,12 @@ check "it took effect" 0 '^moved\.txt$' ls
 check "history has it" 0 'mv notes\.txt' belay history
 check "undo runs" 0 '' "$scratch/approving" "belay undo"
 check "the file is back" 0 '^precious$' cat notes.txt
+
+if BELAY_BIN=$usr/bin node "$tests/desktop/installed.mjs"; then
+  echo "ok      the app does the same"
+else
+  echo "FAILED  the app does the same"
+  failures=$((failures + 1))
+fi
 
 [ "$failures" = 0 ]

@@ -33,6 +33,7 @@ jobs:
       - name: The installed .deb does the main job
         if: runner.os == 'Linux'
         run: |
+          bash -c '. tests/setup/packages.sh && need desktop'
           sudo apt-get install -y fish man-db zsh ./target/package/release/bundle/deb/*.deb
           tests/package.sh
       - if: runner.os == 'macOS'

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { App, CONFIG, desktopFor, PROGRAM } from "./kit/app.mjs";
+import { App, BIN, CONFIG, desktopFor, PROGRAM } from "./kit/app.mjs";
 import { skip } from "./kit/desktop.mjs";
 import { busServices, scriptedProvider } from "./kit/services.mjs";
 import { lacking, until } from "./kit/wait.mjs";
@@ -167,3 +167,27 @@ test(
     await popupShown();
   },
 );
+
+test("the app and eight command lines writing at once lose no history row", { skip }, async (t) => {
+  const ROUNDS = 5;
+  const desktop = await desktopFor(t);
+  desktop.write(CONFIG, '[safety]\nask = "risky"\n');
+  const { main } = await App.launch(desktop);
+  await main.ready();
+  const expected = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const commands = Array.from({ length: 9 }, (_, writer) => `echo ${round}-${writer}`);
+    expected.push(...commands);
+    const [own, ...others] = commands;
+    const env = { BELAY: join(BIN, "belay") };
+    const atTerminal = (command) =>
+      desktop.spawn("script", ["-qec", `"$BELAY" exec '${command}'`, "/dev/null"], { env }).ended;
+    const statuses = Promise.all(others.map(atTerminal));
+    await main.invoke("send", { op: { type: "exec", command: own } });
+    await main.ended(own);
+    assert.deepEqual(await statuses, Array(8).fill(0));
+  }
+  const rows = await main.invoke("history", { query: {} });
+  const finished = rows.filter((row) => row.exit_code === 0).map((row) => row.command);
+  assert.deepEqual(finished.sort(), expected);
+});

@@ -249,10 +249,11 @@ export class Desktop {
   async chooseInTray(...keys) {
     const menus = () => this.xdotool("search", "--onlyvisible", "--name", "^belay-desktop$").catch(() => "");
     const isMenu = async (id) => (await this.geometry(id)).height > 100;
+    // The app replaces its menu just after a run starts or ends, which closes an open one.
     await until("the tray's menu", async () => {
       for (const id of (await menus()).split("\n").filter(Boolean)) if (await isMenu(id)) return true;
       await this.xdotool("mousemove", 16, 16, "click", 1);
-      await new Promise((resolve) => setTimeout(resolve, 500));
+      await new Promise((resolve) => setTimeout(resolve, 1000));
     });
     await this.press(...keys);
   }
