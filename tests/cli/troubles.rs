@@ -1,8 +1,6 @@
 //! A machine in a bad state gets a clear message, and never a panic.
 
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 
 use crate::scratch::{BELAY, RUN, Scratch};
 use crate::terminal::Terminal;
@@ -96,6 +94,9 @@ fn a_deleted_working_folder_is_named() {
 #[cfg(target_os = "linux")]
 #[test]
 fn names_that_are_not_utf8_are_handled() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
     let mut scratch = Scratch::new();
     let odd = OsStr::from_bytes(b"caf\xe9");
     scratch.work.push(odd);

@@ -58,6 +58,12 @@ fn diff(belay: &Belay, run: i64) -> Result<i32> {
             "These are the first {shown} of {total} changes.\n"
         ));
     }
+    let is_partial = |entry: &UndoEntry| entry.run == run && entry.undo != Undoable::Complete;
+    if belay.undo_entries()?.iter().any(is_partial) {
+        tell(&format!(
+            "The record of this run has gaps, so it may have changed more. `belay undo {run}` names them before it asks.\n"
+        ));
+    }
     Ok(status)
 }
 

@@ -39,7 +39,7 @@ pub(crate) fn ending(style: Style, run: &Run, belay: &str) -> String {
     let unlisted = (run.changed as usize).saturating_sub(run.changes.len().min(LISTED));
     if unlisted > 0 {
         let more = format!(
-            "and {}; `belay undo --diff {}` lists them",
+            "and {}; `belay undo --diff {}` shows more",
             count(unlisted, "more change"),
             run.id
         );

@@ -104,14 +104,18 @@ impl Database {
     }
 }
 
-/// An FTS5 query for any of the words in `text`.
+/// An FTS5 query for any of the words in `text`. One as short as `jq` begins too many others, and
+/// must match whole.
 fn any_word(text: &str) -> String {
     let words = text
         .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| word.chars().count() > 2);
+        .filter(|word| word.chars().count() > 1);
     words
         .take(32)
-        .map(prefix_phrase)
+        .map(|word| match word.chars().count() {
+            2 => format!("\"{word}\""),
+            _ => prefix_phrase(word),
+        })
         .collect::<Vec<_>>()
         .join(" OR ")
 }

@@ -148,6 +148,8 @@ fn related_runs_are_successes_with_the_best_first_and_no_repeats() {
         related.iter().map(|run| &run.command).collect::<Vec<_>>(),
         ["tar czf logs", "cat logs"]
     );
+    assert_eq!(database.related_runs("ls", 5).unwrap().len(), 1);
+    assert!(database.related_runs("ca", 5).unwrap().is_empty());
 }
 
 #[test]
