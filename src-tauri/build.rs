@@ -19,7 +19,10 @@ const SOURCES: [&str; 5] = [
 
 fn main() -> Result<()> {
     build_pages(Path::new("../ui"))?;
-    let manifest = tauri_build::AppManifest::new().commands(granted_commands()?);
+    // With no pattern, Tauri watches the folder that it writes to, and the next build starts over.
+    let manifest = tauri_build::AppManifest::new()
+        .commands(granted_commands()?)
+        .permissions_path_pattern("permissions/*.toml");
     tauri_build::try_build(tauri_build::Attributes::new().app_manifest(manifest))
 }
 
