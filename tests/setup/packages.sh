@@ -71,6 +71,7 @@ tests     ssh                          openssh-client                   openssh-
 tests     sshd                         openssh-server                   openssh-server                      openssh                  -
 tests     vim                          vim                              vim-enhanced                        vim                      -
 tests     perl                         perl                             perl                                perl                     -
+tests     openssl                      openssl                          openssl                             openssl                  -
 desktop   Xvfb                         xvfb                             xorg-x11-server-Xvfb                xorg-server-xvfb         -
 desktop   WebKitWebDriver              webkit2gtk-driver                webkitgtk6.0                        webkitgtk-6.0            -
 desktop   openbox                      openbox,fonts-dejavu-core        openbox                             openbox                  -
