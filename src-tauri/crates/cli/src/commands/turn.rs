@@ -15,8 +15,11 @@ pub(super) fn once(flags: &Flags, op: Op) -> Result<i32> {
     if matches!(&op, Op::Ask { text } | Op::Exec { command: text } if text.trim().is_empty()) {
         return Ok(exit::SUCCESS);
     }
-    belay::prepare_helper();
-    perform(flags, &flags.open()?, options(flags), op)
+    let options = options(flags);
+    if matches!(options.mode, Mode::Prompt) {
+        belay::prepare_helper();
+    }
+    perform(flags, &flags.open()?, options, op)
 }
 
 pub(super) fn perform(
